@@ -1,0 +1,56 @@
+"""Time sklearn_id3 beside other trees, from DataFrame in to result out.
+
+Everything runs on one thread, except the section on threads. Each time is the best
+of three or more runs, or of fewer once a call has taken ten seconds in all.
+"""
+
+import argparse
+
+import speed_costs
+import speed_versus
+from measure import CAN_MEASURE_MEMORY
+from report import print_environment, print_not_found
+from speed_bench import Bench
+from speed_peers import BOOSTERS, YDF, installed
+
+SECTIONS = {
+    "fit": speed_versus.fit,
+    "predict": speed_versus.predict,
+    "boosters": speed_versus.boosters,
+    "ydf": speed_versus.ydf,
+    "pruned": speed_versus.pruned,
+    "wide": speed_versus.wide,
+    "options": speed_costs.options,
+    "threads": speed_costs.threads,
+    "scale": speed_costs.scale,
+    "memory": speed_costs.memory,
+}
+PACKAGES = ["sklearn_id3", "scikit-learn", "numpy", "pandas", "pyarrow"]
+PEER_PACKAGES = ["ydf", "lightgbm", "xgboost", "xgboost-cpu"]
+
+
+def main() -> None:
+    """Run the benchmark from the command line."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--quick", action="store_true", help="small tables, done within a minute"
+    )
+    parser.add_argument(
+        "--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="default: all"
+    )
+    args = parser.parse_args()
+
+    print_environment(PACKAGES + PEER_PACKAGES)
+    peers = YDF | BOOSTERS
+    print_not_found([name for name in peers if name not in installed(peers)])
+    if not CAN_MEASURE_MEMORY:
+        print("Memory is left out: it is measured only on Linux.")
+    if args.quick:
+        print("Quick run: the targets are meant for the full-size tables.")
+    bench = Bench(quick=args.quick)
+    for name in args.only:
+        SECTIONS[name](bench)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""The tables and timings of one speed run, each made once and then shared."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from measure import Timed, best_time
+from speed_peers import Fit
+from workloads import WORKLOADS, Table
+
+from sklearn_id3 import ID3Classifier, PrunedID3Classifier
+
+
+def fit_id3(X: pd.DataFrame, y: np.ndarray, **params: Any) -> ID3Classifier:
+    """Fit the textbook tree."""
+    return ID3Classifier(**params).fit(X, y)
+
+
+def fit_pruned(X: pd.DataFrame, y: np.ndarray) -> PrunedID3Classifier:
+    """Fit the pruned tree."""
+    return PrunedID3Classifier().fit(X, y)
+
+
+class Bench:
+    """One run; a quick one has small tables and repeats less."""
+
+    def __init__(self, *, quick: bool) -> None:
+        self._quick = quick
+        self._budget = 0.2 if quick else 10
+        self._tables: dict[str, Table] = {}
+        self._fits: dict[tuple[Any, ...], Timed] = {}
+
+    def build(self, name: str, scale: int = 1) -> Table:
+        """Build a workload with `scale` times its rows."""
+        workload = WORKLOADS[name]
+        if self._quick:
+            workload = replace(
+                workload,
+                n_rows=max(workload.n_rows // 50, 1_000),
+                n_categorical=min(workload.n_categorical, 100),
+                n_numeric=min(workload.n_numeric, 100),
+            )
+        return replace(workload, n_rows=workload.n_rows * scale).build()
+
+    def table(self, name: str) -> Table:
+        """Return a workload."""
+        if name not in self._tables:
+            self._tables[name] = self.build(name)
+        return self._tables[name]
+
+    def time(self, call: Callable[..., Any], *args: Any, **kwargs: Any) -> Timed:
+        """Time a call, by the same rule for every learner."""
+        return best_time(partial(call, *args, **kwargs), self._budget)
+
+    def fit(self, fit: Fit, name: str, **params: Any) -> Timed:
+        """Time a fit on a workload; the result is the model."""
+        key = (fit, name, *params.items())
+        if key not in self._fits:
+            self._fits[key] = self.time(fit, *self.table(name), **params)
+        return self._fits[key]
+
+    def predict(self, fit: Fit, name: str, n_rows: int | None = None) -> Timed:
+        """Time the prediction of a workload's first rows, or of all of them."""
+        X, _ = self.table(name)
+        return self.time(self.fit(fit, name).result.predict, X.iloc[:n_rows])

@@ -1,0 +1,105 @@
+"""Sections of the speed benchmark on what options, threads and size cost."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from measure import CAN_MEASURE_MEMORY, peak_bytes
+from report import Row, against, duration, figure, table
+from speed_bench import Bench, fit_id3, fit_pruned
+from speed_peers import fit_sklearn
+
+from sklearn_id3 import ID3Classifier, ID3Regressor
+
+OTHER_CRITERIA = ["gain_ratio", "gini", "chi_square", "error"]
+
+
+@table(
+    "What options cost",
+    ["Workload", "Fit", "Time", "Mean leaf depth", "Times the plain fit", "Target"],
+)
+def options(bench: Bench) -> Iterator[Row]:
+    """Fit with weights, gaps, other criteria and a numeric target.
+
+    An option may grow a deeper tree, which is more work: hence the depth column.
+    """
+    for name in ("W1", "W2", "W3"):
+        X, y = bench.table(name)
+        plain, model = bench.fit(fit_id3, name)
+        yield [name, "plain", duration(plain), f"{_mean_depth(model, X):.1f}", "", ""]
+        for label, (estimator, features, *rest) in _variants(X, y).items():
+            seconds, model = bench.time(estimator.fit, features, *rest)
+            depth = f"{_mean_depth(model, features):.1f}"
+            cost = against(seconds / plain, at_most=4)
+            yield [name, label, duration(seconds), depth, *cost]
+
+
+@table(
+    "Two threads",
+    ["Workload", "One thread", "n_jobs=2", "Same tree", "Times faster", "Target"],
+)
+def threads(bench: Bench) -> Iterator[Row]:
+    """Fit with `n_jobs=2`, and check that every row ends at the same node."""
+    for name in ("W1", "W2"):
+        one, two = bench.fit(fit_id3, name), bench.fit(fit_id3, name, n_jobs=2)
+        X, _ = bench.table(name)
+        same = np.array_equal(one.result.apply(X), two.result.apply(X))
+        times = [duration(one.seconds), duration(two.seconds)]
+        speedup = against(one.seconds / two.seconds, at_least=1.5)
+        yield [name, *times, "yes" if same else "**no**", *speedup]
+
+
+@table("Ten times the rows", ["Measure", "W1", "10 x W1", "Growth", "Target"])
+def scale(bench: Bench) -> Iterator[Row]:
+    """Check that time and memory grow in step with the table."""
+    tables = bench.table("W1"), bench.build("W1", scale=10)
+    fits = bench.fit(fit_id3, "W1"), bench.time(fit_id3, *tables[1])
+    yield ["Fit", *(duration(fit.seconds) for fit in fits), "", ""]
+    nanoseconds = [
+        1e9 * seconds / len(X) / _mean_depth(model, X)
+        for (X, _), (seconds, model) in zip(tables, fits, strict=True)
+    ]
+    yield _growth_row("Nanoseconds per row and level", *nanoseconds)
+    if CAN_MEASURE_MEMORY:
+        per_row = [peak_bytes(fit_id3, (X, y)) / len(X) for X, y in tables]
+        yield _growth_row("Bytes per row beyond the input", *per_row)
+
+
+@table(
+    "Peak memory of a fit beyond its input, in MB",
+    ["Workload", "Input", "scikit-learn", "PrunedID3", "ID3", "Target"],
+)
+def memory(bench: Bench) -> Iterator[Row]:
+    """Measure each fit in a process of its own."""
+    limits = {"W1": 250, "W2": None, "W3": None}
+    for name, limit in limits.items() if CAN_MEASURE_MEMORY else ():
+        X, y = bench.table(name)
+        sizes = [X.memory_usage(deep=True).sum() + y.nbytes]
+        sizes += [peak_bytes(fit, (X, y)) for fit in (fit_sklearn, fit_pruned)]
+        ours = against(peak_bytes(fit_id3, (X, y)) / 1e6, at_most=limit)
+        yield [name, *(figure(size / 1e6) for size in sizes), *ours]
+
+
+def _variants(X: pd.DataFrame, y: np.ndarray) -> dict[str, tuple[Any, ...]]:
+    """Give each variant's estimator, followed by the arguments of its `fit`."""
+    rng = np.random.default_rng(0)
+    weights = rng.uniform(0.5, 1.5, len(y))
+    with_gaps = X.mask(rng.random(X.shape) < 0.1)
+    noisy_target = y + rng.normal(size=len(y))
+    return {
+        "fractional weights": (ID3Classifier(), X, y, weights),
+        "10% gaps": (ID3Classifier(), with_gaps, y),
+        **{name: (ID3Classifier(criterion=name), X, y) for name in OTHER_CRITERIA},
+        "regression on the labels": (ID3Regressor(), X, y.astype(float)),
+        "regression on labels plus noise": (ID3Regressor(), X, noisy_target),
+    }
+
+
+def _mean_depth(model: Any, X: pd.DataFrame) -> float:
+    return float(model.tree_.depth[model.apply(X)].mean())
+
+
+def _growth_row(measure: str, small: float, large: float) -> Row:
+    growth = against(large / small, at_most=1.5) if small else ["", ""]
+    return [measure, figure(small), figure(large), *growth]
