@@ -1,0 +1,222 @@
+"""What all five estimators share: each holds a `Tree` and routes rows down it."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+from .._input.encoding import encode
+from .._input.names import check_columns
+from .._input.tables import Table, read_table
+from .._learning.dataset import Examples, Map
+from .._tree.tree import Tree
+from .examples import read_examples
+from .parameters import check_parameters
+
+
+class TreeEstimator(BaseEstimator):
+    """An estimator whose fitted state is a `Tree`."""
+
+    tree_: Tree
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from a table.
+
+        Parameters
+        ----------
+        X : table of shape (n_samples, n_features)
+            A pandas, polars or pyarrow table, a NumPy array or a list of rows. Text
+            and gaps need no encoding.
+        y : array-like of shape (n_samples,)
+            The target, without gaps.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A row of whole weight counts as that many equal rows.
+
+        Returns
+        -------
+        self
+            The fitted estimator. If fitting fails, it is left as it was.
+        """
+        check_parameters(self)
+        self._fit(X, y, sample_weight)
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Predict each row's label, or in regression its number.
+
+        Parameters
+        ----------
+        X : table of shape (n_samples, n_features)
+            The training columns, in their order.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The prediction of the node where each row ends.
+        """
+        nodes = self.apply(X)
+        return self.tree_.predict(nodes)
+
+    def apply(self, X: Any) -> NDArray[np.int64]:
+        """Find the node where each row ends.
+
+        Parameters
+        ----------
+        X : table of shape (n_samples, n_features)
+            The training columns, in their order.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A leaf, or the inner node that has no branch for the row's value.
+        """
+        table = self._read_table(X)
+        return self.tree_.router.route(self._encode(table), table.n_rows)
+
+    def decision_path(self, X: Any) -> csr_matrix:
+        """Mark the nodes that each row passes through.
+
+        Parameters
+        ----------
+        X : table of shape (n_samples, n_features)
+            The training columns, in their order.
+
+        Returns
+        -------
+        sparse matrix of shape (n_samples, n_nodes)
+            1 where the row meets the node.
+        """
+        nodes = self.apply(X)
+        tree = self.tree_
+        offsets = np.concatenate([[0], np.cumsum(tree.depth[nodes] + 1)])
+        on_paths = np.empty(offsets[-1], np.int32)
+        slots = offsets[1:] - 1
+        while len(nodes):
+            on_paths[slots] = nodes
+            nodes, slots = tree.parent[nodes[nodes > 0]], slots[nodes > 0] - 1
+        shape = (len(offsets) - 1, tree.node_count)
+        return csr_matrix((np.ones(len(on_paths), np.intp), on_paths, offsets), shape)
+
+    def get_depth(self) -> int:
+        """Return the most splits on any path; 0 if the root is a leaf."""
+        return self._fitted_tree().max_depth
+
+    def get_n_leaves(self) -> int:
+        """Return the number of leaves."""
+        return self._fitted_tree().n_leaves
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each feature's share of the fall in weighted impurity; zeros without any."""
+        tree = self._fitted_tree()
+        risk = tree.weight * tree.impurity
+        fall = risk - np.bincount(tree.parent[1:], risk[1:], tree.node_count)
+        splits = (tree.feature >= 0) & (fall > 1e-12 * risk)
+        totals = np.bincount(tree.feature[splits], fall[splits], len(tree.features))
+        return totals / (totals.sum() or 1.0)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.input_tags.categorical = True
+        return tags
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
+        """Learn a tree and, once nothing can fail, `_adopt` it."""
+        raise NotImplementedError
+
+    def _read_examples(
+        self, X: Any, y: Any, sample_weight: Any, map_: Map = map
+    ) -> Examples:
+        examples, _ = read_examples(
+            X,
+            y,
+            sample_weight,
+            classify=is_classifier(self),
+            categorical_features=getattr(self, "categorical_features", "from_dtype"),
+            class_weight=getattr(self, "class_weight", None),
+            map_=map_,
+        )
+        return examples
+
+    def _adopt(self, tree: Tree, **fitted: Any) -> None:
+        """Set every fitted attribute in one step."""
+        names = [feature.name for feature in tree.features]
+        fitted["tree_"] = tree
+        fitted["n_features_in_"] = len(names)
+        fitted["is_categorical_"] = np.array([f.is_categorical for f in tree.features])
+        if all(isinstance(name, str) for name in names):
+            fitted["feature_names_in_"] = np.array(names, dtype=object)
+        if tree.classes is not None:
+            fitted["classes_"] = tree.classes.copy()
+        vars(self).pop("feature_names_in_", None)
+        vars(self).update(fitted)
+
+    def _fitted_tree(self) -> Tree:
+        if "tree_" not in vars(self):
+            raise NotFittedError(
+                f"This {type(self).__name__} instance is not fitted yet. Call 'fit' "
+                "before using it."
+            )
+        return self.tree_
+
+    def _read_table(self, X: Any) -> Table:
+        """Check that X has the training columns."""
+        features = self._fitted_tree().features
+        table = read_table(X)
+        check_columns(features, table, type(self).__name__)
+        if features[0].named != (table.names is not None):
+            # scikit-learn warns that columns are matched by position.
+            validate_data(self, X, reset=False, skip_check_array=True)
+        return table
+
+    def _encode(self, table: Table) -> list[NDArray[Any]]:
+        """Encode the columns that the tree uses, in the router's order."""
+        check_parameters(self, ["handle_unknown"])
+        refuse_unseen = getattr(self, "handle_unknown", None) == "error"
+        return [
+            encode(self.tree_.features[j], table.column(j), refuse_unseen)
+            for j in self.tree_.router.used_features
+        ]
+
+
+class TreeClassifier(ClassifierMixin, TreeEstimator):
+    """A classifier whose fitted state is a `Tree`."""
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Predict each class's probability.
+
+        Parameters
+        ----------
+        X : table of shape (n_samples, n_features)
+            The training columns, in their order.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``. `predict` gives the first of the largest.
+        """
+        nodes = self.apply(X)
+        return self.tree_.probabilities(nodes)
+
+    def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
+        """Predict the natural logarithm of each class's probability.
+
+        Parameters
+        ----------
+        X : table of shape (n_samples, n_features)
+            The training columns, in their order.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            ``-inf`` where the probability is 0.
+        """
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))

@@ -1,0 +1,63 @@
+"""From what the caller passes to `fit` to what the learner takes."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._input.encoding import learn_features
+from .._input.selection import declared_categorical
+from .._input.tables import MAX_ROWS, read_table
+from .._input.targets import audit_labels, encode_labels, encode_numbers, read_target
+from .._input.weights import read_weights, weigh_classes
+from .._learning.dataset import Examples, Map
+
+
+def read_examples(
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    classify: bool = True,
+    categorical_features: Any = "from_dtype",
+    class_weight: Any = None,
+    audit: bool = True,
+    map_: Map = map,
+) -> tuple[Examples, Any]:
+    """Return the encoded examples, and the rows of X that they are (an indexer)."""
+    table = read_table(X)
+    if table.n_rows > MAX_ROWS:
+        raise ValueError(
+            f"X has {table.n_rows} rows; the most is {MAX_ROWS}. Count equal rows "
+            "and pass the counts as sample_weight."
+        )
+    declared = declared_categorical(categorical_features, table)
+    target = read_target(y, table.n_rows)
+    weights = read_weights(sample_weight, table.n_rows)
+
+    # Rows of no weight go first, so that they add no class, category or threshold.
+    rows: Any = slice(None)
+    if weights is not None and not weights.all():
+        rows = np.flatnonzero(weights)
+        table, target, weights = table.take(rows), target[rows], weights[rows]
+    if weights is not None and (weights == 1).all():
+        weights = None
+    sizes = None if weights is None or weights.max() <= 1 else np.maximum(weights, 1)
+
+    classes, targets = (
+        encode_labels(target) if classify else (None, encode_numbers(target))
+    )
+    examples = Examples((), [], targets, classes, weights, sizes)
+    if classes is not None and audit:
+        audit_labels(classes)
+    if classes is not None and class_weight is not None:
+        weights = weigh_classes(class_weight, classes, examples.targets, weights)
+        examples = replace(examples, weights=weights)
+        if not weights.all():
+            kept = np.flatnonzero(weights)
+            rows = kept if isinstance(rows, slice) else rows[kept]
+            table, examples = table.take(kept), examples.take(kept)
+
+    audited_size = examples.total_size if audit else None
+    features, columns = learn_features(table, declared, audited_size, map_)
+    return replace(examples, features=features, columns=columns), rows

@@ -1,0 +1,90 @@
+"""The regression tree."""
+
+from typing import Any
+
+from sklearn.base import RegressorMixin
+
+from .._learning.criteria import VARIANCE
+from .._learning.dataset import Examples
+from .._learning.settings import Settings
+from .growing import GrowingEstimator
+from .parameters import resolve_settings
+
+
+class ID3Regressor(RegressorMixin, GrowingEstimator):
+    """The ID3 tree for a numeric target: each split lowers the variance most.
+
+    Parameters
+    ----------
+    categorical_split : {"multiway", "binary", "grouped"}, default="multiway"
+        A branch per value; one value against all else; or a branch per group of
+        values with similar means.
+    categorical_features : "from_dtype", "all" or array-like, default="from_dtype"
+        Further columns to treat as categorical: names, positions or a mask.
+    max_depth : int, default=None
+        The most splits on any path.
+    min_samples_split : int or float, default=2
+        The fewest rows in a node that is split, or that fraction of all rows.
+    min_samples_leaf : int or float, default=1
+        The fewest rows in a leaf, or that fraction of all rows.
+    min_weight_fraction_leaf : float, default=0.0
+        The least share of the total weight in a leaf.
+    impurity_threshold : float, default=0.0
+        A node whose variance is at or under this is a leaf.
+    min_gain : float, default=0.0
+        A node whose best fall in variance is under this is a leaf.
+    ccp_alpha : float, default=0.0
+        The price of a leaf in cost-complexity pruning.
+    smoothing : float, default=0.0
+        How strongly, in rows, a node's mean shrinks toward its ancestors'.
+    handle_unknown : {"fallback", "error"}, default="fallback"
+        For a category never seen in training: predict from the node that has no
+        branch for it, or raise an error.
+    n_jobs : int, default=None
+        Threads for fitting; -1 is one per core. The tree is the same for any value.
+
+    Attributes
+    ----------
+    tree_, n_features_in_, feature_names_in_, is_categorical_, feature_importances_
+        As in `ID3Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import ID3Regressor
+    >>> X = [["flat", 40], ["flat", 60], ["house", 60], ["house", 120]]
+    >>> model = ID3Regressor(max_depth=1).fit(X, [100, 120, 300, 340])
+    >>> model.predict([["house", 80]]).tolist()
+    [320.0]
+    """
+
+    def __init__(
+        self,
+        *,
+        categorical_split: str = "multiway",
+        categorical_features: Any = "from_dtype",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        impurity_threshold: float = 0.0,
+        min_gain: float = 0.0,
+        ccp_alpha: float = 0.0,
+        smoothing: float = 0.0,
+        handle_unknown: str = "fallback",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.categorical_split = categorical_split
+        self.categorical_features = categorical_features
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.impurity_threshold = impurity_threshold
+        self.min_gain = min_gain
+        self.ccp_alpha = ccp_alpha
+        self.smoothing = smoothing
+        self.handle_unknown = handle_unknown
+        self.n_jobs = n_jobs
+
+    def _settings(self, examples: Examples) -> Settings:
+        return resolve_settings(self, VARIANCE, False, examples)

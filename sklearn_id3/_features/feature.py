@@ -1,0 +1,71 @@
+"""A column as the model knows it."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import pandas as pd
+
+from .values import identity, loose_key, plain_text, value_text
+
+Kind = Literal["categorical", "numeric", "datetime", "duration"]
+
+# In an encoded categorical column, codes from 0 up index `Feature.categories`.
+GAP = -1
+UNSEEN = -2
+MAX_MICROSECONDS = 10_000 * 365.25 * 86_400e6
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column's name, kind and categories.
+
+    The three ordered kinds are encoded as float64, with NaN for a gap. Datetimes
+    count microseconds since 1970 (UTC if they have a time zone), and durations count
+    microseconds.
+    """
+
+    name: Hashable
+    """The column's name, or its position if the table had no names."""
+    kind: Kind
+    categories: tuple[Any, ...] = ()
+    """The values seen in training, canonical and sorted."""
+    timezone: str | None = None
+    named: bool = True
+    codes: dict[Hashable, int] = field(init=False, repr=False, compare=False)
+    """Each category's code, keyed by `identity`."""
+    all_text: bool = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        codes = {identity(value): code for code, value in enumerate(self.categories)}
+        object.__setattr__(self, "codes", codes)
+        object.__setattr__(self, "all_text", set(map(type, self.categories)) <= {str})
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind == "categorical"
+
+    @cached_property
+    def spellings(self) -> dict[Hashable, Any]:
+        """The categories by `loose_key`, to tell a misspelt value from a new one."""
+        return {loose_key(value): value for value in self.categories}
+
+    @property
+    def column_name(self) -> str:
+        """The name as text, unchanged; ``x0``, ``x1``, ... without names."""
+        return str(self.name) if self.named else f"x{self.name}"
+
+    @property
+    def label(self) -> str:
+        """The name as it is printed."""
+        return plain_text(self.column_name)
+
+    def category_text(self, value: Any) -> str:
+        """Write a category. Beside other types text is quoted, to tell "1" from 1."""
+        return value_text(value, quote=not self.all_text)
+
+
+def feature_index(features: Sequence[Feature]) -> "pd.Index[Any]":
+    """Return the index of a table with a row for each feature."""
+    return pd.Index([f.name for f in features], name="feature", tupleize_cols=False)

@@ -1,0 +1,107 @@
+"""Thresholds on ordered columns, and how they are printed."""
+
+import datetime as dt
+import math
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from .feature import Feature
+
+# "shortest": as few digits as divide the training values the way the threshold does.
+# "midpoint": the threshold itself where that is short, as a person would compute it.
+# "exact": the threshold to its last digit.
+Style = Literal["shortest", "midpoint", "exact"]
+
+_MIDPOINT_DIGITS = 6
+_SECOND = 1_000_000
+_DAY = 86_400 * _SECOND
+_TIME_STEPS = (_DAY, 3600 * _SECOND, 60 * _SECOND, _SECOND, 1000, 1)
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The ``t`` of ``x <= t``, between its neighbours among all training values."""
+
+    value: float
+    below: float
+    above: float
+
+    def shown(self, feature: Feature, style: Style) -> float:
+        """Return the number that is printed, in the feature's encoding."""
+        if feature.kind != "numeric":
+            # Times are whole microseconds, so flooring changes no comparison.
+            return math.floor(self.value) if style == "exact" else self._round(feature)
+        if style == "exact":
+            return self.value
+        if style == "midpoint":
+            short = float(f"{self.value:.{_MIDPOINT_DIGITS}g}")
+            if math.isclose(short, self.value, rel_tol=1e-14) and self._divides(short):
+                return short
+        return self._fewest_digits()
+
+    def text(self, feature: Feature, style: Style) -> str:
+        return ordered_text(feature, self.shown(feature, style))
+
+    def _divides(self, candidate: float) -> bool:
+        return self.below <= candidate < self.above
+
+    def _nearest_that_divides(self, *candidates: float) -> float | None:
+        valid = filter(self._divides, candidates)
+        return min(valid, key=lambda c: abs(c - self.value), default=None)
+
+    def _fewest_digits(self) -> float:
+        exact = Decimal(self.value)
+        # Whole numbers are not rounded further, unless they print with an exponent.
+        first = 1 if abs(self.value) >= 1e16 else max(exact.adjusted() + 1, 1)
+        if abs(self.value) < 1:
+            whole = math.floor(self.value)
+            if (found := self._nearest_that_divides(whole, whole + 1)) is not None:
+                return found
+        for digits in range(first, 18):
+            down = float(Context(digits, ROUND_FLOOR).plus(exact))
+            up = float(Context(digits, ROUND_CEILING).plus(exact))
+            if (found := self._nearest_that_divides(down, up)) is not None:
+                return found
+        return self.value
+
+    def _round(self, feature: Feature) -> float:
+        moment = math.floor(self.value)
+        offset = _utc_offset(feature, moment)
+        for step in _TIME_STEPS:
+            down = moment - (moment + offset) % step
+            if (found := self._nearest_that_divides(down, down + step)) is not None:
+                return found
+        return moment
+
+
+def decode(feature: Feature, number: float) -> float | pd.Timestamp | pd.Timedelta:
+    """Turn an ordered column's encoded value back into its own kind."""
+    if feature.kind == "numeric":
+        return float(number)
+    if feature.kind == "duration":
+        return pd.Timedelta(np.timedelta64(math.floor(number), "us"))
+    moment = pd.Timestamp(np.datetime64(math.floor(number), "us"))
+    if feature.timezone is None:
+        return moment
+    return moment.tz_localize("UTC").tz_convert(feature.timezone)
+
+
+def ordered_text(feature: Feature, number: float) -> str:
+    """Write an ordered column's encoded value as a number, a date or a duration."""
+    value = decode(feature, number)
+    if isinstance(value, float):
+        return repr(value + 0.0).removesuffix(".0")
+    if isinstance(value, pd.Timedelta) and number < 0:
+        return "-" + ordered_text(feature, -math.floor(number))
+    return str(value).removesuffix(" 00:00:00")
+
+
+def _utc_offset(feature: Feature, microseconds: int) -> int:
+    moment = decode(feature, microseconds)
+    if not isinstance(moment, pd.Timestamp) or moment.tz is None:
+        return 0
+    return (moment.utcoffset() or dt.timedelta()) // dt.timedelta(microseconds=1)

@@ -1,0 +1,1 @@
+"""Validation, and the turning of tables and targets into arrays."""

@@ -1,0 +1,84 @@
+"""Take one column out of pandas, polars, pyarrow or NumPy, in a common form.
+
+That form is a NumPy array, or a pandas array where NumPy would lose something:
+categories, time zones, integers with gaps, or the speed of Arrow text.
+"""
+
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Array = Any
+
+
+def is_instance(value: object, library: str, *classes: str) -> bool:
+    """Test against an optional library's classes, without importing it."""
+    module = sys.modules.get(library)
+    return module is not None and any(
+        isinstance(value, getattr(module, name)) for name in classes
+    )
+
+
+def from_any(values: Any) -> Array:
+    """Convert a series, an array or a list. The result may have any shape."""
+    if isinstance(values, pd.Series | pd.Index):
+        return from_pandas(values)
+    if isinstance(values, pd.api.extensions.ExtensionArray):
+        return from_pandas(pd.Series(values, copy=False))
+    if is_instance(values, "polars", "Series"):
+        return from_polars(values)
+    if is_instance(values, "pyarrow", "Array", "ChunkedArray"):
+        return from_arrow(values)
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), None, values.data.astype(object))  # type: ignore[call-overload]
+    # Without dtype=object, one string in a list would turn everything into text.
+    return np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
+
+
+def from_pandas(series: Any) -> Array:
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype):
+        return series.values
+    if isinstance(dtype, pd.ArrowDtype):
+        return from_arrow(series.array.__arrow_array__())
+    if isinstance(dtype, pd.SparseDtype) or getattr(dtype, "storage", "") == "python":
+        return np.asarray(series.array)
+    return series.array
+
+
+def from_polars(series: Any) -> Array:
+    dtype = series.dtype
+    if dtype.is_nested() or "128" in str(dtype):
+        return _objects(series.to_list())
+    if dtype.is_integer() and series.null_count():
+        gaps = series.is_null().to_numpy()
+        return pd.arrays.IntegerArray(series.fill_null(0).to_numpy(), gaps)
+    if zone := getattr(dtype, "time_zone", None):
+        return pd.DatetimeIndex(series.to_numpy(), tz="UTC").tz_convert(zone).array
+    if is_instance(dtype, "polars", "Categorical", "Enum"):
+        return pd.Categorical(series.to_numpy())
+    return series.to_numpy()
+
+
+def from_arrow(array: Any) -> Array:
+    pa = sys.modules["pyarrow"]
+    kind = array.type
+    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        return pd.arrays.ArrowExtensionArray(array)
+    if pa.types.is_dictionary(kind):
+        return pd.Categorical(_objects(array.to_pylist()))
+    if pa.types.is_integer(kind) and array.null_count:
+        values = array.fill_null(0).to_numpy(zero_copy_only=False)
+        gaps = array.is_null().to_numpy(zero_copy_only=False)
+        return pd.arrays.IntegerArray(values, gaps)
+    if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
+        return from_pandas(array.to_pandas())
+    if pa.types.is_primitive(kind) and not pa.types.is_time(kind):
+        return array.to_numpy(zero_copy_only=False)
+    return _objects(array.to_pylist())
+
+
+def _objects(values: list[Any]) -> Array:
+    return np.fromiter(values, object, len(values))

@@ -1,0 +1,166 @@
+"""Turn a table into encoded columns: learn its features, or apply a model's."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .._features.feature import GAP, UNSEEN, Feature
+from .._features.values import identity, loose_key, sort_values
+from .audit import audit_categories, audit_header, audit_integers, audit_ordered
+from .columns import (
+    Levels,
+    Ordered,
+    kind_of,
+    kind_of_type,
+    read_levels,
+    read_ordered,
+    subject_of,
+)
+from .containers import Array
+from .messages import sample, warn
+from .tables import Table
+
+
+def learn_features(
+    table: Table,
+    declared: Sequence[bool],
+    audited_size: float | None,
+    map_: Callable[..., Iterable[Any]] = map,
+) -> tuple[tuple[Feature, ...], list[NDArray[Any]]]:
+    """Return the table's features and its encoded columns.
+
+    Doubtful columns are warned of unless `audited_size`, the row count, is None.
+    """
+    named = table.names is not None
+
+    def learn(j: int, array: Array) -> tuple[Feature, Any, bool]:
+        name, kind = table.name(j), "categorical" if declared[j] else kind_of(array)
+        if kind != "categorical":
+            ordered = read_ordered(array, kind, subject_of(name))
+            return Feature(name, kind, (), ordered.timezone, named), ordered, False
+        levels = read_levels(array, subject_of(name))
+        feature = Feature(name, "categorical", distinct_values(levels), named=named)
+        codes = recode(levels, codes_of(feature, levels.values))
+        return feature, codes, not isinstance(array, pd.Categorical)
+
+    positions = range(table.n_columns)
+    features, columns = [], []
+    learnt = map_(learn, positions, map(table.column, positions))
+    for j, (feature, column, is_text) in enumerate(learnt):
+        features.append(feature)
+        columns.append(column.values if isinstance(column, Ordered) else column)
+        if audited_size is None:
+            continue
+        if isinstance(column, Ordered):
+            audit_ordered(feature, column, audited_size)
+        else:
+            audit_categories(feature, column, audited_size, declared[j], is_text)
+    if audited_size is not None:
+        audit_header(features, columns)
+    return tuple(features), columns
+
+
+def distinct_values(levels: Levels) -> tuple[Any, ...]:
+    """Return the values that rows hold, each once and in order."""
+    return tuple(sort_values(list({identity(v): v for v in levels.in_use()}.values())))
+
+
+def codes_of(feature: Feature, values: list[Any]) -> list[int]:
+    known = feature.codes
+    return [GAP if v is None else known.get(identity(v), UNSEEN) for v in values]
+
+
+def recode(levels: Levels, new_codes: list[int]) -> NDArray[Any]:
+    """Give each row its level's new code, in the narrowest type that holds them."""
+    most = max(new_codes, default=0)
+    dtype = np.int8 if most < 2**7 else np.int16 if most < 2**15 else np.int32
+    codes = levels.codes
+    is_worth_checking = len(codes) > 1000 and codes.dtype == dtype
+    if is_worth_checking and new_codes == list(range(len(new_codes))):
+        # The core trusts codes, and pandas lets a caller skip their validation.
+        if codes.min() >= GAP and codes.max() <= most:
+            return np.ascontiguousarray(codes)
+    return np.array([*new_codes, GAP], dtype).take(codes)
+
+
+def encode(feature: Feature, array: Array, refuse_unseen: bool) -> NDArray[Any]:
+    """Encode a column of new data as the feature's training column was."""
+    if feature.is_categorical:
+        return _encode_categories(feature, array, refuse_unseen)
+    if kind_of(array) != feature.kind:
+        array = _as_kind(feature, array)
+    column = read_ordered(array, feature.kind, subject_of(feature.name))
+    if feature.kind == "numeric":
+        audit_integers(feature, column)
+    elif (column.timezone is None) != (feature.timezone is None):
+        if not np.isnan(column.values).all():
+            had = "no time zone" if feature.timezone is None else "a time zone"
+            raise ValueError(
+                f"{subject_of(feature.name)} had {had} in training, but not now. Make "
+                "them agree with .dt.tz_localize()."
+            )
+    return column.values
+
+
+def _encode_categories(
+    feature: Feature, array: Array, refuse_unseen: bool
+) -> NDArray[Any]:
+    levels = read_levels(array, subject_of(feature.name))
+    codes = codes_of(feature, levels.values)
+    if UNSEEN in codes and all(type(c) is bool for c in feature.categories):
+        # Numeric arrays hold a boolean column as 0 and 1.
+        values = [
+            bool(v) if type(v) is int and v in (0, 1) else v for v in levels.values
+        ]
+        levels, codes = Levels(levels.codes, values), codes_of(feature, values)
+    if UNSEEN in codes:
+        unseen = [v for v in levels.in_use() if identity(v) not in feature.codes]
+        _report_unseen(feature, unseen, refuse_unseen)
+    return recode(levels, codes)
+
+
+def _report_unseen(feature: Feature, unseen: list[Any], refuse: bool) -> None:
+    subject = subject_of(feature.name)
+    near_misses = "; ".join(
+        [
+            f"{value!r} for {feature.spellings[key]!r}"
+            for value in unseen
+            if (key := loose_key(value)) in feature.spellings
+        ][:5]
+    )
+    if unseen and refuse:
+        raise ValueError(
+            f"{subject} holds values not seen in training: {sample(unseen)}"
+            + (f" (perhaps {near_misses})" if near_misses else "")
+            + ". Correct them, or set handle_unknown='fallback'."
+        )
+    if near_misses:
+        warn(
+            f"{subject} has values spelled otherwise than in training: {near_misses}. "
+            "They are treated as new values. Use the training data's spelling and type."
+        )
+
+
+def _as_kind(feature: Feature, array: Array) -> Array:
+    """Return a column as objects of the feature's ordered kind, or refuse it."""
+    subject = subject_of(feature.name)
+    levels = read_levels(array, subject)
+    misfits = [
+        value
+        for value in levels.in_use()
+        if kind_of_type(int if type(value) is bool else type(value)) != feature.kind
+    ]
+    if misfits:
+        # Of a column of text, show what kept it from being read as numbers.
+        misfits.sort(key=lambda value: not isinstance(loose_key(value), str))
+        convert = {"datetime": "to_datetime", "duration": "to_timedelta"}
+        raise ValueError(
+            f"{subject} was {feature.kind} in training, but holds {sample(misfits)}. "
+            f"Convert it with pandas.{convert.get(feature.kind, 'to_numeric')}."
+        )
+    if isinstance(array, pd.Categorical):
+        return np.asarray(array.astype(object))
+    return np.fromiter([*levels.values, None], object).take(levels.codes)

@@ -1,0 +1,123 @@
+"""Any supported table, behind one interface."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from .containers import (
+    Array,
+    from_any,
+    from_arrow,
+    from_pandas,
+    from_polars,
+    is_instance,
+)
+from .messages import sample
+
+# Rows and nodes are numbered in 32 bits, and a tree has under two nodes per row.
+MAX_ROWS = 1_000_000_000
+# Under this, taking a frame's columns one by one costs more than copying them all.
+_FEW_CELLS = 20_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table whose columns are converted only when asked for."""
+
+    n_rows: int
+    n_columns: int
+    names: list[Hashable] | None
+    column: Callable[[int], Array]
+
+    def name(self, j: int) -> Hashable:
+        return j if self.names is None else self.names[j]
+
+    def take(self, rows: Any) -> "Table":
+        return Table(
+            len(rows), self.n_columns, self.names, lambda j: self.column(j)[rows]
+        )
+
+
+def read_table(X: Any) -> Table:
+    """Check the shape and the names of X."""
+    table = _wrap(X)
+    shape = (table.n_rows, table.n_columns)
+    for size, unit in zip(shape, ("sample", "feature"), strict=True):
+        if size == 0:
+            raise ValueError(
+                f"X is empty: it has 0 {unit}(s) (shape={shape}) while a minimum of 1 "
+                "is required."
+            )
+    if table.names is not None and len(set(table.names)) < table.n_columns:
+        repeated = [name for name, n in Counter(table.names).items() if n > 1]
+        raise ValueError(
+            f"X has duplicate column names: {sample(repeated)}. Rename or drop the "
+            "repeats."
+        )
+    return table
+
+
+def row_index(X: Any) -> Any:
+    """Return the labels of X's rows, or None if it has none."""
+    return X.index if isinstance(X, pd.DataFrame) else None
+
+
+def _wrap(X: Any) -> Table:
+    if isinstance(X, pd.DataFrame):
+        return _wrap_pandas(X)
+    if is_instance(X, "polars", "DataFrame"):
+        return Table(*X.shape, X.columns, lambda j: from_polars(X.to_series(j)))  # type: ignore[call-arg]
+    if is_instance(X, "pyarrow", "Table", "RecordBatch"):
+        return Table(
+            X.num_rows, X.num_columns, X.schema.names, lambda j: from_arrow(X.column(j))
+        )
+    if issparse(X):
+        raise TypeError("Sparse input is not supported. Convert it with X.toarray().")
+    if is_instance(X, "polars", "LazyFrame"):
+        raise TypeError("X is a polars LazyFrame. Pass X.collect().")
+    if isinstance(X, np.ndarray) and X.dtype.names and X.ndim == 1:
+        return _wrap_pandas(pd.DataFrame(X))
+
+    array = from_any(X)
+    if array.ndim != 2:
+        raise _not_a_table(X, array)
+    return Table(array.shape[0], array.shape[1], None, lambda j: array[:, j])
+
+
+def _wrap_pandas(frame: pd.DataFrame) -> Table:
+    n_rows, n_columns = frame.shape
+    names: list[Hashable] = np.asarray(frame.columns, dtype=object).tolist()
+    if n_rows * n_columns <= _FEW_CELLS:
+        if all(dtype is _FLOAT64 for dtype in frame.dtypes.values):
+            array = frame.to_numpy()
+            return Table(n_rows, n_columns, names, lambda j: array[:, j])
+
+    def column(j: int) -> Array:
+        # Lookup by name is twice as fast, but only a string is sure to be one name.
+        name = names[j]
+        return from_pandas(frame[name] if type(name) is str else frame.iloc[:, j])
+
+    return Table(n_rows, n_columns, names, column)
+
+
+_FLOAT64 = np.dtype(np.float64)
+
+
+def _not_a_table(X: Any, array: Array) -> ValueError:
+    first = array[0] if array.ndim == 1 and len(array) else X
+    if isinstance(first, Mapping):
+        return ValueError("X is made of dictionaries. Pass pandas.DataFrame(X).")
+    if array.ndim == 1 and len(array) == 0:
+        return ValueError("X is empty: at least 1 sample and 1 feature are required.")
+    if first is not X and isinstance(first, list | tuple | np.ndarray):
+        return ValueError("The rows of X differ in length. Fill the gaps with None.")
+    return ValueError(
+        f"X must be a 2D table, but this {type(X).__name__} has {array.ndim} "
+        "dimension(s). Reshape your data: [[a], [b]] is one column, [[a, b]] is one "
+        "row, and frame[['name']] is one column of a frame."
+    )

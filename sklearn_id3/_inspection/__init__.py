@@ -1,0 +1,1 @@
+"""Tables that say why a model splits, predicts and scores as it does."""

@@ -1,0 +1,146 @@
+"""Training data, and its layout for growth."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._features.feature import GAP, Feature
+from .packing import pack_codes, write_order, write_sort_keys
+
+ENTRY = np.dtype([("row", "i4"), ("label", "i4")])
+
+# A categorical column is counted in a dense value-by-class table if that is at most
+# this large. Otherwise it is sorted like a number, so only occupied cells cost.
+MAX_DENSE_CELLS = 1024
+_MAX_DENSE_CODES = 256
+_ROWS_PER_PACK = 16_384  # their part of the code matrix stays in cache
+_XLOGX_LENGTH = 65_536
+
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Encoded rows with their targets. Every weight is positive."""
+
+    features: tuple[Feature, ...]
+    columns: list[NDArray[Any]]
+    targets: NDArray[Any]
+    """int32 positions in `classes`, or float64 for regression."""
+    classes: NDArray[Any] | None
+    weights: NDArray[np.float64] | None = None
+    sizes: NDArray[np.float64] | None = None
+    """What each row counts for in size limits and pruning. None stands for ones."""
+
+    @property
+    def total_weight(self) -> float:
+        return float(len(self.targets) if self.weights is None else self.weights.sum())
+
+    @property
+    def total_size(self) -> float:
+        return float(len(self.targets) if self.sizes is None else self.sizes.sum())
+
+    def take(self, rows: NDArray[Any]) -> "Examples":
+        return replace(
+            self,
+            columns=[column[rows] for column in self.columns],
+            targets=self.targets[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            sizes=None if self.sizes is None else self.sizes[rows],
+        )
+
+
+class Dataset:
+    """Examples laid out so that a node is one range of positions in `orders`.
+
+    ``orders[0]`` lists the rows as they came; each further order lists them by one
+    sorted column, gaps last. A split partitions its range in every order stably, so
+    nothing is sorted twice, and threads that grow different nodes share no writes.
+    """
+
+    def __init__(self, examples: Examples, map_: Map = map) -> None:
+        self.examples = examples
+        self.n_rows = n_rows = len(examples.targets)
+        self.n_classes = 1 if examples.classes is None else len(examples.classes)
+        self.labels = examples.targets
+        if examples.classes is None:
+            self.labels = np.zeros(n_rows, np.int32)
+
+        dense: list[int] = []
+        ordered: list[int] = []
+        self.n_codes = np.zeros(len(examples.features), np.int32)
+        self.is_dense = np.zeros(len(examples.features), np.uint8)
+        self.slot = np.zeros(len(examples.features), np.int32)
+        for j, feature in enumerate(examples.features):
+            group = ordered
+            if feature.is_categorical:
+                self.n_codes[j] = n_codes = len(feature.categories) + 1
+                if n_codes <= min(_MAX_DENSE_CODES, MAX_DENSE_CELLS // self.n_classes):
+                    group, self.is_dense[j] = dense, True
+            self.slot[j] = len(group)
+            group.append(j)
+
+        self.cell_offsets = np.zeros(len(dense) + 1, np.int32)
+        np.cumsum(self.n_codes[dense], out=self.cell_offsets[1:])
+        self.codes = self._pack(dense, map_)
+        self.values = [self._as_floats(j) for j in ordered]
+        self.sorted_values = np.empty((len(ordered), n_rows))
+        self.orders = np.empty((1 + len(ordered), n_rows), ENTRY)
+        self.orders["row"][0] = np.arange(n_rows, dtype=np.int32)
+        self.orders["label"][0] = self.labels
+        list(map_(self._sort, range(len(ordered))))
+
+        self.xlogx = self._tabulate_xlogx()
+        counts_rows = examples.weights is None and examples.classes is not None
+        self.steps = _xlogx_steps(n_rows if ordered and counts_rows else 0)
+        # Scratch space by row or by position, which each node uses its own part of.
+        self.residuals = np.empty(n_rows if examples.classes is None else 0)
+        self.branch_of_row = np.empty(n_rows, np.int32)
+        self.spare_order = np.empty(n_rows, ENTRY)
+
+    def _pack(self, dense: list[int], map_: Map) -> NDArray[np.uint8]:
+        codes = np.empty((self.n_rows, len(dense)), np.uint8)
+        columns = [self.examples.columns[j] for j in dense]
+        n_categories = (self.n_codes[dense] - 1).tolist()
+        blocks = [
+            range(self.n_rows)[start : start + _ROWS_PER_PACK]
+            for start in range(0, self.n_rows, _ROWS_PER_PACK)
+        ]
+        list(map_(lambda rows: pack_codes(columns, n_categories, codes, rows), blocks))
+        return codes
+
+    def _as_floats(self, j: int) -> NDArray[np.float64]:
+        feature, column = self.examples.features[j], self.examples.columns[j]
+        if not feature.is_categorical:
+            return column
+        return np.where(column == GAP, np.float64(len(feature.categories)), column)
+
+    def _sort(self, slot: int) -> None:
+        # Sorting integers that carry the row is two to four times faster than argsort.
+        values, out = (
+            self.values[slot],
+            (self.orders[slot + 1], self.sorted_values[slot]),
+        )
+        row_mask = (1 << self.n_rows.bit_length()) - 1
+        keys = np.empty(self.n_rows, np.uint64)
+        write_sort_keys(values, row_mask, keys)
+        keys.sort()
+        if not write_order(keys, row_mask, values, self.labels, *out):
+            keys = values.argsort().astype(np.uint64)
+            write_order(keys, row_mask, values, self.labels, *out)
+
+    def _tabulate_xlogx(self) -> NDArray[np.float64]:
+        weights = self.examples.weights
+        if weights is not None and not np.array_equal(weights, np.floor(weights)):
+            return np.empty(0)
+        x = np.arange(min(self.examples.total_weight + 1, _XLOGX_LENGTH), dtype=float)
+        return x * np.log2(np.maximum(x, 1))
+
+
+def _xlogx_steps(n: int) -> NDArray[np.float64]:
+    """Return (x + 1) log2(x + 1) - x log2(x) for x below n, without cancellation."""
+    x = np.arange(n, dtype=float)
+    return np.log2(x + 1) + x * np.log1p(1 / np.maximum(x, 1)) / np.log(2)

@@ -1,0 +1,22 @@
+from libc.stdint cimport int32_t
+
+from .node cimport Node
+from .tally cimport Tally
+
+
+cdef class Grouper:
+    cdef Node node
+    cdef Tally tally
+    cdef const double[:, ::1] log_shares
+    cdef int32_t[::1] group_of_branch
+    # By group. A group keeps the number of the first of those merged into it.
+    cdef double[:, ::1] amounts, losses
+    cdef double[::1] weights, purities, joined
+    cdef int32_t[::1] alive, merged_into, merged_at
+
+    cdef double merge_branches(self) noexcept nogil
+    cdef Py_ssize_t start_groups(self) noexcept nogil
+    cdef Py_ssize_t bin_branches(self) noexcept nogil
+    cdef void merge_nearest(self, Py_ssize_t n_alive) noexcept nogil
+    cdef void measure_loss(self, Py_ssize_t a, Py_ssize_t b) noexcept nogil
+    cdef double bits(self, Py_ssize_t n_groups) noexcept nogil

@@ -1,0 +1,179 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Choose a node's split among the features, or a reason to stop."""
+
+cimport cython
+from libc.math cimport NAN
+from libc.string cimport memset
+
+from .._tree.layout cimport Cut
+from .node cimport ALLOWED, COSTS_TOO_MUCH, Entry, compare, entries
+
+import numpy as np
+
+# In the order of the enumerations Stop and Bar.
+STOPS = (None, "pure", "impurity", "depth", "size", "no_split", "min_gain")
+BARS = (None, "one_value", "leaf_size", "penalty")
+
+# About this many rows are scanned, some 20 ms, between calls of the checkpoint.
+cdef double WORK_PER_CHECKPOINT = 4e6
+
+
+@cython.final
+cdef class Search:
+    """The split search. `checkpoint` is called now and then, and may raise."""
+
+    def __init__(self, dataset, settings, checkpoint):
+        self.node = Node(dataset, settings)
+        self.cuts = CutFinder(self.node, dataset)
+        self.tally = Tally(self.node, dataset)
+        self.brancher = Brancher(self.node, self.tally, dataset)
+        self.checkpoint = checkpoint
+        self.n_codes, self.slot = dataset.n_codes, dataset.slot
+        self.is_dense, self.branch_of_row = dataset.is_dense, dataset.branch_of_row
+        self.branch_of_code = np.empty(self.tally.values.shape[0], np.int32)
+
+    def survey(self, int depth):
+        """Treat all rows as a node at this depth, and report every feature's split.
+
+        Returns the node's impurity, why it stops (or None), and a dict per feature.
+        """
+        cdef Split split
+        cdef Cut cut
+        cdef int feature
+        self.node.enter(0, self.branch_of_row.shape[0], depth)
+        stop = STOPS[self.choose(&split)]
+        self.node.prepare_search()
+        self.tally.count_dense_columns()
+        reports = []
+        for feature in range(self.slot.shape[0]):
+            self.find(feature, &split)
+            report = dict(split, bar=BARS[split.bar], threshold=None, branches=None)
+            if split.bar in (ALLOWED, COSTS_TOO_MUCH):
+                self.assign(&split)
+                report["branches"] = np.array(
+                    self.branch_of_row, np.int8 if split.n_branches < 128 else np.int32
+                )
+                if not self.n_codes[feature]:
+                    if self.cuts.describe(self.slot[feature], &split, &cut):
+                        report["threshold"] = cut.threshold
+            reports.append(report)
+        return self.node.impurity, stop, reports
+
+    cdef int choose(self, Split* best) except -1 nogil:
+        """Find the best split of the current node; return GO_ON or why not to."""
+        cdef Stop stop = self.reason_not_to_search()
+        if stop != GO_ON:
+            return stop
+        cdef Split split
+        cdef int feature
+        cdef double perfect = self.node.most_fall[<int> self.node.rules.measure]
+        if self.node.rules.per_split_info:
+            perfect = 1
+        if self.node.rules.times_weight:
+            perfect *= self.node.weight
+
+        best.feature = -1
+        self.tally.count_dense_columns()
+        for feature in range(self.slot.shape[0]):
+            self.find(feature, &split)
+            if split.bar == ALLOWED and (best.feature < 0 or self.beats(&split, best)):
+                best[0] = split
+                # Ties go left, so nothing later can win. Most nodes are tiny.
+                if best.score + best.tolerance / 2 >= perfect:
+                    break
+        if best.feature < 0:
+            return NO_SPLIT
+        if best.score + best.tolerance < self.node.rules.min_gain:
+            return TOO_LITTLE_GAIN
+        return GO_ON
+
+    cdef Stop reason_not_to_search(self) noexcept nogil:
+        if self.node.is_pure:
+            return PURE
+        if self.node.rules.impurity_threshold > 0 and (
+            self.node.impurity <= self.node.rules.impurity_threshold * (1 + 1e-12)
+        ):
+            return PURE_ENOUGH
+        if self.node.depth >= self.node.rules.max_depth:
+            return TOO_DEEP
+        if self.node.size < self.node.rules.min_split_size:
+            return TOO_SMALL
+        return GO_ON
+
+    cdef int find(self, int feature, Split* split) except -1 nogil:
+        """Find and score one feature's best split."""
+        cdef int slot = self.slot[feature]
+        memset(split, 0, sizeof(Split))
+        split.feature, split.default_branch = feature, -1
+        if not self.n_codes[feature]:
+            self.cuts.find(slot, split)
+        else:
+            if self.is_dense[feature]:
+                self.tally.load_dense(slot)
+            else:
+                self.tally.load_sorted(slot, self.cuts.values(slot))
+            self.brancher.find(split)
+        if split.bar == ALLOWED:
+            self.score(split)
+
+        self.node.work += self.node.n_rows + self.n_codes[feature] * self.is_dense[feature]
+        if self.node.work > WORK_PER_CHECKPOINT:
+            self.node.work = 0
+            with gil:
+                self.checkpoint()
+        return 0
+
+    cdef void score(self, Split* split) noexcept nogil:
+        """Turn a split's fall into the score by which features compete."""
+        cdef double scale = 1
+        split.tolerance = self.node.tolerance[<int> self.node.rules.measure]
+        if split.fall <= split.tolerance:
+            split.fall = 0
+        if self.node.rules.per_split_info:
+            scale = 1 / split.split_info if split.fall and split.split_info > 0 else 0
+        if self.node.rules.times_weight:
+            scale = self.node.weight
+        if self.node.rules.mdl and split.bits > 0:
+            split.penalty = split.bits / self.node.size
+            if split.gain <= split.penalty + self.node.tolerance[<int> self.node.rules.information]:
+                split.bar, split.score = COSTS_TOO_MUCH, NAN
+                return
+            # Any criterion keeps the share of its score that the gain keeps.
+            scale *= 1 - split.penalty / split.gain
+        split.score = split.fall * scale
+        split.tolerance *= scale
+
+    cdef bint beats(self, const Split* split, const Split* best) noexcept nogil:
+        cdef int order = compare(
+            split.score, best.score, max(split.tolerance, best.tolerance)
+        )
+        if order == 0 and self.node.rules.ties_to_gain:
+            order = compare(
+                split.gain - split.penalty,
+                best.gain - best.penalty,
+                self.node.tolerance[<int> self.node.rules.information],
+            )
+        return order > 0
+
+    cdef int assign(self, const Split* split) except -1 nogil:
+        """Write each row's branch. A categorical split is left in the tally."""
+        cdef int slot = self.slot[split.feature]
+        cdef int32_t* branch_of_row = &self.branch_of_row[0]
+        if not self.n_codes[split.feature]:
+            self.cuts.assign(slot, split, branch_of_row)
+            return 0
+
+        cdef Split again
+        cdef Py_ssize_t i, code, row
+        cdef const Entry* rows = entries(self.node, 0)
+        self.find(split.feature, &again)
+        for i in range(self.tally.n_values):
+            self.branch_of_code[self.tally.values[i].code] = self.tally.values[i].branch
+        for i in range(self.node.n_rows):
+            row = rows[i].row
+            if self.is_dense[split.feature]:
+                code = self.tally.codes[row, slot]
+            else:
+                code = <Py_ssize_t> self.cuts.values(slot)[row]
+            branch_of_row[row] = self.branch_of_code[code]
+        return 0

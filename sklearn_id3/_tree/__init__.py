@@ -1,0 +1,1 @@
+"""The fitted tree as flat arrays. It knows nothing of learning."""
