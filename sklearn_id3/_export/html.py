@@ -1,0 +1,152 @@
+"""The tree as a web page.
+
+The nodes are a flat list of rows that know their depth. Nested elements would be
+simpler, but browsers stop nesting near 512 levels.
+"""
+
+from collections.abc import Iterator
+from html import escape
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from .cards import Card, Picture, percent_text
+from .palette import INK, LINE, MUTED_INK, PAPER, Segment, Swatch, tint
+
+# A page opens with as many levels as fit in this many rows.
+_ROWS_AT_FIRST = 60
+# Deeper rows state their depth; indenting them would push the text off the page.
+_MOST_INDENTS = 24
+# In pixels, for the frame in a notebook.
+_ROW_HEIGHT = 28
+_HEADER_HEIGHT = 140
+_TALLEST_FRAME = 600
+
+
+class Page(str):
+    """An HTML document. A notebook shows it rendered."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and the notebook's apart.
+        n_rows = self.count('<div class="row')
+        height = min(_HEADER_HEIGHT + _ROW_HEIGHT * n_rows, _TALLEST_FRAME)
+        return (
+            '<iframe title="Decision tree" sandbox="allow-scripts" '
+            f'style="width:100%;height:{height}px;border:0" '
+            f'srcdoc="{escape(self)}"></iframe>'
+        )
+
+
+def export_html(
+    model: Any, *, max_depth: int | None = None, highlight: Any = None
+) -> str:
+    """Write a tree as one web page whose branches fold, and that needs no network.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted estimator of this package, or a search or Pipeline that ends in one.
+    max_depth : int, default=None
+        Include only this many levels. By default the page holds the whole tree, and a
+        large one starts folded.
+    highlight : one-row table, Series or list of values, default=None
+        A row, as ``model.predict`` would take it, whose path is marked and unfolded.
+
+    Returns
+    -------
+    str
+        The page, in ASCII. As the last value of a notebook cell it is shown rendered.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import ID3Classifier, datasets, export_html
+    >>> model = ID3Classifier().fit(*datasets.load_weather(return_X_y=True))
+    >>> page = export_html(model)
+    >>> page.splitlines()[0]
+    '<!DOCTYPE html>'
+    """
+    picture = Picture(model, max_depth, highlight)
+    tree = picture.tree
+    template = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    leaves = "1 leaf" if tree.n_leaves == 1 else f"{tree.n_leaves} leaves"
+    page = Template(template).substitute(
+        ink=INK,
+        muted_ink=MUTED_INK,
+        line=LINE,
+        paper=PAPER,
+        name=escape(picture.model_name),
+        summary=f"{leaves}, depth {tree.max_depth}",
+        legend="".join(map(_legend_entry, picture.palette.legend)),
+        rows="\n".join(_rows(picture)),
+    )
+    # ASCII survives `write_text` under any default encoding.
+    return Page(page.encode("ascii", "xmlcharrefreplace").decode())
+
+
+def _rows(picture: Picture) -> Iterator[str]:
+    open_depth = max(picture.deepest_level_within(_ROWS_AT_FIRST), 1)
+    unfolded = {-1}
+    for card in picture.cards():
+        if card.depth < open_depth or card.on_path:
+            unfolded.add(card.node)
+        yield _row(card, card.parent in unfolded, card.node in unfolded)
+
+
+def _row(card: Card, is_shown: bool, is_unfolded: bool) -> str:
+    marks = {
+        "row": True,
+        "path": card.on_path,
+        "fallback": card.is_fallback,
+        "cut": card.is_cut_off,
+    }
+    classes = " ".join(mark for mark, applies in marks.items() if applies)
+    test = f'<span class="test">{_test(card)}</span>'
+    if card.depth > _MOST_INDENTS:
+        test = f"<small>depth {card.depth}</small> {test}"
+    if card.feature is not None:
+        state = "true" if is_unfolded else "false"
+        test = f'<button aria-expanded="{state}">{test}</button>'
+    return (
+        f'<div class="{classes}" id="node-{card.node}" data-depth="{card.depth}" '
+        f'style="--indents:{min(card.depth, _MOST_INDENTS)}"'
+        f"{'' if is_shown else ' hidden'}>"
+        f'<div class="branch">{test}{_outcome(card)}</div>{_bar(card.bar)}'
+        f'<span class="support" title="node {card.node}">{escape(card.details[0])}</span>'
+        "</div>"
+    )
+
+
+def _test(card: Card) -> str:
+    if card.condition is None:
+        return "<b>all rows</b>"
+    name, values = card.condition.feature.label, card.condition.edge_text()
+    return f"<b>{escape(name)}</b> {escape(values)}"
+
+
+def _outcome(card: Card) -> str:
+    notes = [f"+ {card.n_leaves_below} leaves"] if card.n_leaves_below else []
+    if card.is_fallback:
+        notes = ["no branch fits"]
+    return (
+        '<span class="outcome"><span class="prediction" '
+        f'style="background:{tint(card.colour)};border-color:{card.colour}">'
+        f"{escape(card.prediction)}</span>"
+        f"{''.join(f'<small>{note}</small>' for note in notes)}</span>"
+    )
+
+
+def _bar(segments: list[Segment]) -> str:
+    stretches = "".join(
+        f'<i style="width:{s.share:.2%};background:{s.swatch.colour}"></i>'
+        for s in segments
+    )
+    shares = "\n".join(
+        f"{s.swatch.name}: {percent_text(s.share)}" for s in segments if s.swatch.name
+    )
+    return f'<span class="bar" title="{escape(shares)}">{stretches}</span>'
+
+
+def _legend_entry(swatch: Swatch) -> str:
+    return f'<li><i style="background:{swatch.colour}"></i>{escape(swatch.name)}</li>'

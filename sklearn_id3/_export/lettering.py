@@ -1,0 +1,128 @@
+"""Text in matplotlib that is never markup and that scales with the drawing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from matplotlib import rcParams
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+
+from .layout import Size
+
+# matplotlib's own font has no Chinese. These come with Linux, Windows and macOS.
+_CJK_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Noto Sans SC",
+    "Source Han Sans SC",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Hiragino Sans GB",
+    "WenQuanYi Zen Hei",
+    "WenQuanYi Micro Hei",
+    "SimHei",
+    "Arial Unicode MS",
+)
+_FIRST_CJK_CHARACTER = "\u2e80"
+# In ems.
+_LINE_HEIGHT = 1.3
+_BASELINE = 0.98
+# Glyphs snap to pixels, which makes a line a little wider or narrower than measured.
+_WIDTH_SLACK = 1.04
+_SMALLEST_FONT = 1.0
+
+
+@dataclass(frozen=True)
+class Style:
+    size: float
+    colour: str
+    weight: Literal["normal", "bold"] = "normal"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Lines in one style."""
+
+    lines: Sequence[str]
+    style: Style
+
+    @cached_property
+    def size(self) -> Size:
+        width = max((_width(line, self.style) for line in self.lines), default=0.0)
+        return Size(width, len(self.lines) * self.style.size * _LINE_HEIGHT)
+
+
+class Lettering(Artist):
+    """Writes on axes whose data units are points, and keeps the text to that scale.
+
+    Text has a fixed size while boxes follow the axes, so a layout engine, a resized
+    window or a zoom would part them. This artist is drawn first and sizes the text.
+    """
+
+    def __init__(self, ax: Axes) -> None:
+        super().__init__()
+        self._ax = ax
+        self._written: list[tuple[Text, float, float]] = []
+        self.set(zorder=-1, in_layout=False)
+        ax.add_artist(self)
+
+    def write(
+        self,
+        paragraph: Paragraph,
+        x: float,
+        top: float,
+        gid: str,
+        align: Literal["left", "center"] = "center",
+    ) -> None:
+        style, room = paragraph.style, paragraph.size.width
+        for number, line in enumerate(paragraph.lines):
+            text = self._ax.text(
+                x,
+                top + (number * _LINE_HEIGHT + _BASELINE) * style.size,
+                line,
+                fontproperties=_font(line, style),
+                color=style.colour,
+                horizontalalignment=align,
+                verticalalignment="baseline",
+                parse_math=False,
+                usetex=False,
+                clip_on=True,
+                in_layout=False,
+                gid=gid,
+            )
+            self._written.append((text, style.size, room))
+
+    def draw(self, renderer: Any) -> None:
+        pixels_per_unit = abs(self._ax.transData.get_matrix()[0, 0])
+        scale = pixels_per_unit / renderer.points_to_pixels(1.0)
+        for text, full_size, room in self._written:
+            size = max(full_size * scale, _SMALLEST_FONT)
+            text.set_fontsize(size)
+            # At a few pixels to the letter, snapping can outgrow the slack.
+            while (
+                size > _SMALLEST_FONT
+                and text.get_window_extent(renderer).width > room * pixels_per_unit + 1
+            ):
+                size = max(size * 0.95, _SMALLEST_FONT)
+                text.set_fontsize(size)
+
+
+def _width(line: str, style: Style) -> float:
+    if not line:
+        return 0.0
+    font = _font(line, style)
+    width, _, _ = text_to_path.get_text_width_height_descent(line, font, ismath=False)
+    return width * _WIDTH_SLACK
+
+
+def _font(line: str, style: Style) -> FontProperties:
+    families = list(rcParams["font.family"])
+    if max(line, default="") >= _FIRST_CJK_CHARACTER:
+        installed = set(fontManager.get_font_names())
+        families += [name for name in _CJK_FONTS if name in installed][:1]
+    return FontProperties(family=families, size=style.size, weight=style.weight)
