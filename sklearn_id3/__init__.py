@@ -9,11 +9,43 @@ if _find_spec(f"{__name__}._tree.routing") is None:
         "folder to use an installed copy."
     )
 
-from . import datasets
+from . import datasets, information
 from ._estimators.baselines import OneRClassifier, ZeroRClassifier
 from ._estimators.classifier import ID3Classifier, PrunedID3Classifier
 from ._estimators.regressor import ID3Regressor
+from ._export.json import from_json, to_json
+from ._export.rules import export_rules
 from ._export.text import export_text
 from ._input.messages import DataWarning
+from ._inspection.compare import compare_to_baselines
+from ._inspection.explain import explain
+from ._inspection.split_table import split_table
 
 __version__ = "0.1.0"
+__all__ = [
+    "DataWarning",
+    "ID3Classifier",
+    "ID3Regressor",
+    "OneRClassifier",
+    "PrunedID3Classifier",
+    "ZeroRClassifier",
+    "compare_to_baselines",
+    "datasets",
+    "explain",
+    "export_rules",
+    "export_text",
+    "from_json",
+    "information",
+    "split_table",
+    "to_json",
+]
+
+# Pickles name a class by its module, so that must be the one which never moves.
+for _class in (
+    ID3Classifier,
+    ID3Regressor,
+    OneRClassifier,
+    PrunedID3Classifier,
+    ZeroRClassifier,
+):
+    _class.__module__ = __name__

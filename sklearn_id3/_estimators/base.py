@@ -1,5 +1,6 @@
 """What all five estimators share: each holds a `Tree` and routes rows down it."""
 
+from inspect import signature
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,8 @@ from .._input.encoding import encode
 from .._input.names import check_columns
 from .._input.tables import Table, read_table
 from .._learning.dataset import Examples, Map
+from .._storage.soundness import require
+from .._storage.state import VERSION, check_version, dump_tree, load_tree, reading
 from .._tree.tree import Tree
 from .examples import read_examples
 from .parameters import check_parameters
@@ -23,6 +26,15 @@ class TreeEstimator(BaseEstimator):
     """An estimator whose fitted state is a `Tree`."""
 
     tree_: Tree
+    is_categorical_: NDArray[np.bool_]
+    # What `_adopt` derives from the stored state.
+    _DERIVED: tuple[str, ...] = (
+        "tree_",
+        "classes_",
+        "n_features_in_",
+        "feature_names_in_",
+        "is_categorical_",
+    )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a table.
@@ -126,6 +138,36 @@ class TreeEstimator(BaseEstimator):
         tags.input_tags.string = True
         tags.input_tags.categorical = True
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "version": VERSION,
+            "attributes": {
+                k: v for k, v in vars(self).items() if k not in self._DERIVED
+            },
+            "model": self._dump_fitted() if "tree_" in vars(self) else None,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state.get("version"))
+        # A parameter that is newer than the pickle takes its default.
+        for name, parameter in signature(type(self)).parameters.items():
+            vars(self)[name] = parameter.default
+        with reading():
+            vars(self).update(state["attributes"])
+            if state["model"] is not None:
+                self._load_fitted(state["model"])
+
+    def _dump_fitted(self) -> dict[str, Any]:
+        return dump_tree(self.tree_)
+
+    def _load_fitted(self, state: dict[str, Any], **fitted: Any) -> None:
+        tree = load_tree(state)
+        require(
+            (tree.classes is not None) == is_classifier(self),
+            "classifiers, and they alone, have classes",
+        )
+        self._adopt(tree, **fitted)
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
         """Learn a tree and, once nothing can fail, `_adopt` it."""

@@ -8,6 +8,7 @@ from sklearn.utils import Tags
 
 from .._features.feature import feature_index
 from .._learning.rules import learn_one_rule, learn_zero_rule, least_error
+from .._storage.state import load_array
 from .._tree.tree import Tree
 from .base import TreeClassifier
 
@@ -75,6 +76,9 @@ class OneRClassifier(Baseline):
     ('outlook', [4.0, 5.0, 4.0, 5.0])
     """
 
+    error_rates_: "pd.Series[float]"
+    _DERIVED = (*TreeClassifier._DERIVED, "feature_", "error_rates_")
+
     def __init__(
         self,
         *,
@@ -90,6 +94,14 @@ class OneRClassifier(Baseline):
         examples = self._read_examples(X, y, sample_weight)
         tree, error_rates = learn_one_rule(examples, self.min_bucket_size)
         self._adopt(tree, error_rates_=error_rates)
+
+    def _dump_fitted(self) -> dict[str, Any]:
+        return super()._dump_fitted() | {"error_rates": self.error_rates_.to_numpy()}
+
+    def _load_fitted(self, state: dict[str, Any], **fitted: Any) -> None:
+        n_features = len(state["features"])
+        rates = load_array(state["error_rates"], np.float64, n_features, "error_rates")
+        super()._load_fitted(state, error_rates_=rates)
 
     def _adopt(self, tree: Tree, **fitted: Any) -> None:
         index = feature_index(tree.features)

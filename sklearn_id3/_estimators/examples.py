@@ -7,7 +7,7 @@ import numpy as np
 
 from .._input.encoding import learn_features
 from .._input.selection import declared_categorical
-from .._input.tables import MAX_ROWS, read_table
+from .._input.tables import MAX_ROWS, Table, read_table
 from .._input.targets import audit_labels, encode_labels, encode_numbers, read_target
 from .._input.weights import read_weights, weigh_classes
 from .._learning.dataset import Examples, Map
@@ -23,8 +23,8 @@ def read_examples(
     class_weight: Any = None,
     audit: bool = True,
     map_: Map = map,
-) -> tuple[Examples, Any]:
-    """Return the encoded examples, and the rows of X that they are (an indexer)."""
+) -> tuple[Examples, Table]:
+    """Return the encoded examples, and the table of just those rows."""
     table = read_table(X)
     if table.n_rows > MAX_ROWS:
         raise ValueError(
@@ -36,7 +36,6 @@ def read_examples(
     weights = read_weights(sample_weight, table.n_rows)
 
     # Rows of no weight go first, so that they add no class, category or threshold.
-    rows: Any = slice(None)
     if weights is not None and not weights.all():
         rows = np.flatnonzero(weights)
         table, target, weights = table.take(rows), target[rows], weights[rows]
@@ -55,9 +54,8 @@ def read_examples(
         examples = replace(examples, weights=weights)
         if not weights.all():
             kept = np.flatnonzero(weights)
-            rows = kept if isinstance(rows, slice) else rows[kept]
             table, examples = table.take(kept), examples.take(kept)
 
     audited_size = examples.total_size if audit else None
     features, columns = learn_features(table, declared, audited_size, map_)
-    return replace(examples, features=features, columns=columns), rows
+    return replace(examples, features=features, columns=columns), table

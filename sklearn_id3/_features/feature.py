@@ -3,13 +3,14 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
 from .values import identity, loose_key, plain_text, value_text
 
 Kind = Literal["categorical", "numeric", "datetime", "duration"]
+KINDS = get_args(Kind)
 
 # In an encoded categorical column, codes from 0 up index `Feature.categories`.
 GAP = -1

@@ -4,6 +4,7 @@ import datetime as dt
 import math
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -41,7 +42,7 @@ class Threshold:
             short = float(f"{self.value:.{_MIDPOINT_DIGITS}g}")
             if math.isclose(short, self.value, rel_tol=1e-14) and self._divides(short):
                 return short
-        return self._fewest_digits()
+        return self._fewest_digits
 
     def text(self, feature: Feature, style: Style) -> str:
         return ordered_text(feature, self.shown(feature, style))
@@ -53,6 +54,7 @@ class Threshold:
         valid = filter(self._divides, candidates)
         return min(valid, key=lambda c: abs(c - self.value), default=None)
 
+    @cached_property
     def _fewest_digits(self) -> float:
         exact = Decimal(self.value)
         # Whole numbers are not rounded further, unless they print with an exponent.

@@ -37,6 +37,16 @@ def from_any(values: Any) -> Array:
     return np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
 
 
+def from_sequence(values: Any, name: str) -> Array:
+    """Convert any iterable to one column, in which a tuple is one value."""
+    array = from_any(values) if hasattr(values, "__array__") else _objects(list(values))
+    if array.ndim != 1 or len(array) == 0:
+        raise ValueError(
+            f"{name} must be one sequence that is not empty; its shape is {array.shape}."
+        )
+    return array
+
+
 def from_pandas(series: Any) -> Array:
     dtype = series.dtype
     if isinstance(dtype, np.dtype):

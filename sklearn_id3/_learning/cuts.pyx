@@ -77,7 +77,6 @@ cdef class CutFinder:
             return
 
         # With the gaps last, the cut before them splits them from the rest.
-        split.n_branches = 2
         split.default_branch = 1 if n_gaps else -1
         cdef Split gaps_left = split[0]
         self.scan(Scan(rows, values, 1, n), split)
@@ -278,7 +277,8 @@ cdef inline void accept(
     Node node, Split* split, Py_ssize_t cut, double weight, double fall, double gain
 ) noexcept nogil:
     """Record a cut with this many rows and this weight on its left."""
-    split.bar, split.n_below, split.fall, split.gain = ALLOWED, cut, fall, gain
+    split.bar, split.n_branches, split.n_below = ALLOWED, 2, cut
+    split.fall, split.gain = fall, gain
     if node.rules.per_split_info:
         split.split_info = split_information(
             node,

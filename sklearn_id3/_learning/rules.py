@@ -15,7 +15,7 @@ from .cuts import midpoint
 from .dataset import Examples
 from .growth import grow
 from .settings import Settings
-from .survey import measure, partitioned
+from .survey import Survey, measure, partitioned
 
 _ERROR_TIE = 1e-12
 
@@ -30,12 +30,9 @@ def learn_one_rule(
     examples: Examples, min_bucket_size: float
 ) -> tuple[Tree, NDArray[np.float64]]:
     """Return the best column's rule, and the error rate of every column's."""
-    rules = column_rules(examples, min_bucket_size)
-    scores = measure(partitioned(examples, [b for b, _ in rules]), CRITERIA["error"])
-    error_rates = np.maximum(scores.impurity - scores.column("fall"), 0)
-    best = least_error(error_rates)
-
-    branches, cuts = rules[best]
+    found = survey_rules(examples, min_bucket_size)
+    best = least_error(found.remaining)
+    branches, cuts = found.splits[best]["branches"], found.splits[best]["cuts"]
     stump = grow(
         partitioned(examples, [branches]), Settings(CRITERIA["error"], max_depth=1)
     )
@@ -48,7 +45,7 @@ def learn_one_rule(
         changes["routes"] = Ragged.from_lengths(is_root * 0, np.empty(0, ROUTE))
         if stump.n_branches[0] > len(cuts) + 1:
             changes["default_branch"] = np.where(is_root, len(cuts) + 1, stump.feature)
-    return replace(stump, features=examples.features, **changes), error_rates
+    return replace(stump, features=examples.features, **changes), found.remaining
 
 
 def least_error(error_rates: NDArray[np.float64]) -> int:
@@ -56,7 +53,17 @@ def least_error(error_rates: NDArray[np.float64]) -> int:
     return int(np.argmax(error_rates <= error_rates.min() + _ERROR_TIE))
 
 
-def column_rules(
+def survey_rules(examples: Examples, min_bucket_size: float) -> Survey:
+    """Score the rule of every column by its errors."""
+    rules = _column_rules(examples, min_bucket_size)
+    found = measure(partitioned(examples, [b for b, _ in rules]), CRITERIA["error"])
+    for split, (branches, cuts) in zip(found.splits, rules, strict=True):
+        threshold = cuts["threshold"][0] if len(cuts) == 1 else None
+        split.update(branches=branches, cuts=cuts, threshold=threshold)
+    return found
+
+
+def _column_rules(
     examples: Examples, min_bucket_size: float
 ) -> list[tuple[NDArray[np.int32], NDArray[Any]]]:
     """Return for each column the rows' branches, gaps last, and the cuts between."""

@@ -35,13 +35,14 @@ cdef class Search:
     def survey(self, int depth):
         """Treat all rows as a node at this depth, and report every feature's split.
 
-        Returns the node's impurity, why it stops (or None), and a dict per feature.
+        Returns the fields of `Survey`.
         """
         cdef Split split
         cdef Cut cut
         cdef int feature
         self.node.enter(0, self.branch_of_row.shape[0], depth)
         stop = STOPS[self.choose(&split)]
+        best = -1 if stop else split.feature
         self.node.prepare_search()
         self.tally.count_dense_columns()
         reports = []
@@ -57,7 +58,7 @@ cdef class Search:
                     if self.cuts.describe(self.slot[feature], &split, &cut):
                         report["threshold"] = cut.threshold
             reports.append(report)
-        return self.node.impurity, stop, reports
+        return self.node.impurity, stop, best, reports
 
     cdef int choose(self, Split* best) except -1 nogil:
         """Find the best split of the current node; return GO_ON or why not to."""

@@ -21,11 +21,18 @@ class Survey:
     impurity: float
     stop: str | None
     """Why the node would be a leaf, as in `search.STOPS`."""
+    best: int
+    """The feature that would split the node, or -1."""
     splits: list[dict[str, Any]]
     """For each feature, the fields of `Split`, its threshold and each row's branch."""
 
     def column(self, field: str) -> NDArray[np.float64]:
         return np.array([split[field] for split in self.splits], float)
+
+    @property
+    def remaining(self) -> NDArray[np.float64]:
+        """The mean impurity of each split's branches, by the criterion's measure."""
+        return np.maximum(self.impurity - self.column("fall"), 0)
 
 
 def survey(examples: Examples, settings: Settings, depth: int = 0) -> Survey:

@@ -154,7 +154,9 @@ class Tree:
         return rows
 
     def confidence(self, nodes: Any) -> NDArray[np.float64]:
-        """Return the probability of each of these nodes' own class."""
+        """Return the probability of each of these nodes' own class; NaN if none."""
+        if self.classes is None:
+            return np.full(np.shape(nodes), np.nan)
         if self.estimates is not None:
             return self.estimates.max(axis=1)[nodes]
         return self.majority_weight[nodes] / self.weight[nodes]

@@ -1,12 +1,14 @@
 """The one walk over a tree, and the conditions met on the way. Every view uses it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from .._features.conditions import Between, Condition, NoneOf, OneOf
 from .._features.feature import Feature
 from .._features.thresholds import Threshold
 from .tree import Tree
+
+Nodes = Iterable[int]
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,14 @@ class Visit:
     """Whether the walk goes no deeper: the node is a leaf, or is at `max_depth`."""
 
 
-def walk(tree: Tree, max_depth: int | None = None) -> Iterator[Visit]:
-    """Visit each node before its children, and the children in branch order."""
+def walk(
+    tree: Tree, max_depth: int | None = None, toward: Nodes | None = None
+) -> Iterator[Visit]:
+    """Visit each node before its children, and the children in branch order.
+
+    With `toward`, visit only the paths to those nodes.
+    """
+    wanted = range(tree.node_count) if toward is None else _on_paths(tree, toward)
     pending: list[tuple[int, int, Condition | None]] = [(0, 0, None)]
     while pending:
         node, depth, condition = pending.pop()
@@ -30,13 +38,17 @@ def walk(tree: Tree, max_depth: int | None = None) -> Iterator[Visit]:
         yield Visit(node, depth, condition, is_last)
         if not is_last:
             below = zip(tree.children(node), branches(tree, node), strict=True)
-            pending += reversed([(child, depth + 1, test) for child, test in below])
+            pending += reversed(
+                [(c, depth + 1, test) for c, test in below if c in wanted]
+            )
 
 
-def walk_rules(tree: Tree) -> Iterator[tuple[Visit, list[Condition]]]:
+def walk_rules(
+    tree: Tree, toward: Nodes | None = None
+) -> Iterator[tuple[Visit, list[Condition]]]:
     """Walk with each node's rule: its path's conditions, merged to one per column."""
     path: list[dict[int, Condition]] = []
-    for visit in walk(tree):
+    for visit in walk(tree, toward=toward):
         del path[visit.depth :]
         rule = dict(path[-1]) if path else {}
         if visit.condition is not None:
@@ -66,6 +78,15 @@ def branches(tree: Tree, node: int) -> list[Condition]:
     if feature.is_categorical:
         return _category_branches(tree, node, feature)
     return _interval_branches(tree, node, feature)
+
+
+def _on_paths(tree: Tree, nodes: Nodes) -> set[int]:
+    met = {0}
+    for node in nodes:
+        while node not in met:
+            met.add(node)
+            node = int(tree.parent[node])
+    return met
 
 
 def _interval_branches(tree: Tree, node: int, feature: Feature) -> list[Condition]:

@@ -1,0 +1,158 @@
+"""Store a fitted model as JSON, and restore it."""
+
+import hashlib
+import json
+from typing import Any, NoReturn
+
+import numpy as np
+
+from .._estimators.base import TreeEstimator
+from .._estimators.baselines import OneRClassifier, ZeroRClassifier
+from .._estimators.classifier import ID3Classifier, PrunedID3Classifier
+from .._estimators.parameters import check_parameters
+from .._estimators.regressor import ID3Regressor
+from .._estimators.unwrap import unwrap
+from .._storage.soundness import require
+from .._storage.state import VERSION, check_version, reading
+from .._storage.tagged import tag, untag
+
+_FORMAT = "sklearn_id3"
+_ESTIMATORS: dict[str, type[TreeEstimator]] = {
+    estimator.__name__: estimator
+    for estimator in (
+        ID3Classifier,
+        PrunedID3Classifier,
+        ID3Regressor,
+        OneRClassifier,
+        ZeroRClassifier,
+    )
+}
+
+
+def to_json(model: Any) -> str:
+    """Store a fitted model as text that `from_json` opens in any later release.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted estimator of this package, or a search or Pipeline that ends in one.
+        The estimator alone is stored, so a Pipeline may not transform its input.
+
+    Returns
+    -------
+    str
+        Strict JSON, in ASCII.
+
+    Examples
+    --------
+    >>> import json
+    >>> from sklearn_id3 import ID3Classifier, datasets, to_json
+    >>> model = ID3Classifier().fit(*datasets.load_weather(return_X_y=True))
+    >>> json.loads(to_json(model))["model"]["nodes"]["weight"]
+    [14.0, 4.0, 5.0, 5.0, 3.0, 2.0, 3.0, 2.0]
+    """
+    unwrapped = unwrap(model)
+    unwrapped.refuse_transformers(
+        "to_json", "Pickle the Pipeline, or store its last step: to_json(pipeline[-1])."
+    )
+    estimator = unwrapped.estimator
+    name = type(estimator).__name__
+    if _ESTIMATORS.get(name) is not type(estimator):
+        raise TypeError(f"to_json cannot restore the subclass {name}. Pickle it.")
+    check_parameters(estimator)
+    document = {
+        "format": _FORMAT,
+        "version": VERSION,
+        "estimator": name,
+        "parameters": {k: tag(v) for k, v in estimator.get_params().items()},
+        "model": estimator._dump_fitted(),
+    }
+    return _dumps(document | {"checksum": checksum(document)})
+
+
+def from_json(text: str | bytes) -> Any:
+    """Restore a model that `to_json` stored. No code in the text is ever run.
+
+    Parameters
+    ----------
+    text : str or bytes
+        The JSON itself, not a path.
+
+    Returns
+    -------
+    estimator
+        A fitted estimator of the stored class, with the stored parameters.
+
+    Raises
+    ------
+    ValueError
+        If the text is truncated, was edited, or comes from a newer release.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import ID3Classifier, datasets, from_json, to_json
+    >>> X, y = datasets.load_weather(return_X_y=True)
+    >>> restored = from_json(to_json(ID3Classifier(max_depth=2).fit(X, y)))
+    >>> restored, restored.score(X, y)
+    (ID3Classifier(max_depth=2), 1.0)
+    """
+    document = _parse(text)
+    check_version(document.get("version"))
+    with reading():
+        stored_checksum = document.pop("checksum")
+        if stored_checksum != checksum(document):
+            raise ValueError("its checksum does not match, so it was edited")
+        parameters = {k: untag(v) for k, v in document["parameters"].items()}
+        estimator = _ESTIMATORS[document["estimator"]](**parameters)
+        check_parameters(estimator)
+        require(isinstance(document["model"], dict), "it holds a fitted model")
+        estimator._load_fitted(document["model"])
+    return estimator
+
+
+def checksum(document: dict[str, Any]) -> str:
+    """Hash a document's content, whatever its spacing and the order of its keys."""
+    return hashlib.sha256(_dumps(document, sort_keys=True).encode()).hexdigest()
+
+
+def _dumps(document: dict[str, Any], sort_keys: bool = False) -> str:
+    return json.dumps(
+        document,
+        allow_nan=False,
+        default=_as_list,
+        separators=(",", ":"),
+        sort_keys=sort_keys,
+    )
+
+
+def _as_list(value: Any) -> list[Any]:
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    raise TypeError(
+        f"to_json cannot store {value!r}, of type {type(value).__name__}. Convert such "
+        "values to text before fitting, or pickle the model."
+    )
+
+
+def _parse(text: Any) -> dict[str, Any]:
+    if not isinstance(text, str | bytes):
+        raise TypeError(
+            f"from_json takes the JSON text itself, not a {type(text).__name__}. For "
+            "a file, pass Path(name).read_text()."
+        )
+    try:
+        if isinstance(text, str):
+            text = text.removeprefix("\ufeff")
+        document = json.loads(text, parse_constant=_refuse_constant)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(
+            f"The text is not valid JSON, and may be truncated: {error}. Pass all that "
+            "to_json returned."
+        ) from error
+    if not isinstance(document, dict) or document.get("format") != _FORMAT:
+        raise ValueError("This JSON is not a stored model. Pass what to_json returned.")
+    return document
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON number")

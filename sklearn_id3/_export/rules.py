@@ -1,0 +1,65 @@
+"""The tree as a table of rules."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._estimators.unwrap import unwrap
+from .._features.conditions import rule_text
+from .._tree.walk import walk_rules
+
+
+def export_rules(model: Any, *, exact: bool = False) -> pd.DataFrame:
+    """List a rule for each leaf, with the conditions on each column merged.
+
+    A row that ends at a leaf meets that leaf's rule and no other. A row that meets
+    none has a value with no branch; `explain` says which.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted estimator of this package, or a search or Pipeline that ends in one.
+    exact : bool, default=False
+        Print thresholds to the last digit. By default each is as short as it can be
+        while dividing the training values as the real one does, so a new value that
+        lies between the two is on the other side of the printed one.
+
+    Returns
+    -------
+    DataFrame
+        ``node``, ``rule``, ``prediction``, ``support`` (the leaf's training rows) and
+        ``confidence`` (the prediction's probability). In regression the confidence is
+        NaN, and ``std`` is the spread of the leaf's training targets.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import ID3Classifier, export_rules
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"age": [12, 18, 19, 35, 36, 60]})
+    >>> model = ID3Classifier().fit(X, ["no", "no", "yes", "yes", "no", "no"])
+    >>> export_rules(model)
+       node            rule prediction  support  confidence
+    0     1       age <= 18         no      2.0         1.0
+    1     3  18 < age <= 35        yes      2.0         1.0
+    2     4        age > 35         no      2.0         1.0
+    """
+    tree = unwrap(model).tree
+    rules = {
+        visit.node: rule_text(conditions, "exact" if exact else "shortest")
+        for visit, conditions in walk_rules(tree)
+        if visit.is_last
+    }
+    leaves = np.array(list(rules))
+    table = pd.DataFrame(
+        {
+            "node": leaves,
+            "rule": list(rules.values()),
+            "prediction": tree.predict(leaves),
+            "support": tree.n_samples[leaves],
+            "confidence": tree.confidence(leaves),
+        }
+    )
+    if tree.classes is None:
+        table["std"] = np.sqrt(tree.impurity[leaves])
+    return table

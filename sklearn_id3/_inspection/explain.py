@@ -1,0 +1,109 @@
+"""Why each row got its prediction."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .._estimators.unwrap import unwrap
+from .._features.conditions import Between, Condition, rule_text
+from .._features.values import MISSING_TEXT
+from .._input.columns import read_levels, subject_of
+from .._input.tables import Table, row_index
+from .._tree.tree import Tree
+from .._tree.walk import walk_rules
+
+
+def explain(model: Any, X: Any) -> pd.DataFrame:
+    """Say where each row ends in the tree, and by which rule.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted estimator of this package, or a search or Pipeline that ends in one.
+    X : table of shape (n_samples, n_features)
+        Rows as ``model.predict`` takes them.
+
+    Returns
+    -------
+    DataFrame
+        On X's index: the ``prediction``; its ``probability`` (NaN in regression); the
+        ``node`` where the row ends; that node's ``rule``; its training rows,
+        ``n_samples``; and ``fallback``, which is empty at a leaf and otherwise holds
+        the column and the value that had no branch. Rules read as in `export_rules`,
+        but a row that a shortened threshold would misplace gets the exact ones.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import ID3Classifier, datasets, explain
+    >>> X, y = datasets.load_weather(return_X_y=True)
+    >>> model = ID3Classifier().fit(X, y)
+    >>> days = X.head(2).assign(humidity=["normal", "damp"])
+    >>> explain(model, days)[["prediction", "rule", "fallback"]]
+      prediction                                   rule         fallback
+    0        yes  outlook = sunny and humidity = normal
+    1         no                        outlook = sunny  humidity = damp
+    """
+    unwrapped = unwrap(model)
+    tree = unwrapped.tree
+    table = unwrapped.estimator._read_table(unwrapped.transform(X))
+    columns = unwrapped.estimator._encode(table)
+    nodes = tree.router.route(columns, table.n_rows)
+    return pd.DataFrame(
+        {
+            "prediction": tree.predict(nodes),
+            "probability": tree.confidence(nodes),
+            "node": nodes,
+            "rule": _rules(tree, nodes, columns),
+            "n_samples": tree.n_samples[nodes],
+            "fallback": _fallbacks(tree, nodes, table),
+        },
+        index=row_index(X),
+    )
+
+
+def _rules(
+    tree: Tree, nodes: NDArray[Any], columns: list[NDArray[Any]]
+) -> NDArray[Any]:
+    names = [tree.features[j].name for j in tree.router.used_features]
+    values = dict(zip(names, columns, strict=True))
+    rows_at = pd.Series(nodes).groupby(nodes).indices
+    rules = np.empty(len(nodes), object)
+    for visit, conditions in walk_rules(tree, toward=list(rows_at)):
+        if (rows := rows_at.get(visit.node)) is None:
+            continue
+        rules[rows] = rule_text(conditions, "shortest")
+        misplaced = np.zeros(len(rows), bool)
+        for condition in conditions:
+            misplaced |= _fails_as_printed(
+                condition, values[condition.feature.name][rows]
+            )
+        if misplaced.any():
+            rules[rows[misplaced]] = rule_text(conditions, "exact")
+    return rules
+
+
+def _fails_as_printed(condition: Condition, values: NDArray[Any]) -> Any:
+    fails: Any = False
+    if isinstance(condition, Between) and condition.lower is not None:
+        fails = values <= condition.lower.shown(condition.feature, "shortest")
+    if isinstance(condition, Between) and condition.upper is not None:
+        fails |= values > condition.upper.shown(condition.feature, "shortest")
+    return fails
+
+
+def _fallbacks(tree: Tree, nodes: NDArray[Any], table: Table) -> NDArray[Any]:
+    fallbacks = np.full(len(nodes), "", object)
+    tested = tree.feature[nodes]
+    for j in np.unique(tested[tested >= 0]).tolist():
+        feature, rows = tree.features[j], np.flatnonzero(tested == j)
+        levels = read_levels(table.column(j)[rows], subject_of(feature.name))
+        texts = [
+            f"{feature.label} is {MISSING_TEXT}"
+            if value is None
+            else f"{feature.label} = {feature.category_text(value)}"
+            for value in [*levels.values, None]
+        ]
+        fallbacks[rows] = np.array(texts, object)[levels.codes]
+    return fallbacks

@@ -1,0 +1,1 @@
+"""The versioned state that JSON and pickles both carry."""

@@ -1,0 +1,169 @@
+"""A tree to and from dictionaries, lists and flat arrays. See ``docs/storage.md``.
+
+The state names no class of this package, so moving one breaks no stored model.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._features.feature import Feature
+from .._tree.ragged import CLASS_WEIGHT, CUT, ROUTE, Ragged
+from .._tree.tree import NODE_ARRAYS, Tree
+from .soundness import (
+    check_features,
+    check_nodes,
+    check_predictions,
+    check_splits,
+    require,
+)
+from .tagged import tag, untag
+
+VERSION = 1
+
+_LISTS = {"cuts": CUT, "routes": ROUTE, "class_weights": CLASS_WEIGHT}
+_LABEL_TYPES = {"O": "object", "U": "str", "S": "bytes"}
+
+
+def check_version(version: Any) -> None:
+    if type(version) is not int or version < 1:
+        raise ValueError(f"This is not a stored model: its version is {version!r}.")
+    if version > VERSION:
+        raise ValueError(
+            f"This model has format version {version}, from a newer sklearn_id3; this "
+            f"one reads up to version {VERSION}. Upgrade sklearn_id3."
+        )
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Report whatever malformed data raises as one kind of error."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
+        cause = f"{error} is lacking or unknown" if type(error) is KeyError else error
+        raise ValueError(
+            f"The stored model is damaged: {cause}. Restore it from a copy, or fit and "
+            "store it again."
+        ) from error
+
+
+def dump_tree(tree: Tree) -> dict[str, Any]:
+    state: dict[str, Any] = {
+        "features": [
+            {
+                "name": tag(feature.name),
+                "named": feature.named,
+                "kind": feature.kind,
+                "categories": tag(list(feature.categories)),
+                "timezone": feature.timezone,
+            }
+            for feature in tree.features
+        ],
+        "classes": None,
+        "nodes": {name: getattr(tree, name) for name in NODE_ARRAYS},
+        "estimates": None if tree.estimates is None else tree.estimates.ravel(),
+    }
+    if tree.classes is not None:
+        dtype = _LABEL_TYPES.get(tree.classes.dtype.kind, tree.classes.dtype.name)
+        state["classes"] = {"dtype": dtype, "labels": tag(tree.classes.tolist())}
+    for name, dtype in _LISTS.items():
+        lists = getattr(tree, name)
+        fields = {field: lists.items[field].copy() for field in dtype.names or ()}
+        state[name] = {"per_node": lists.lengths.astype(np.int32), **fields}
+    return state
+
+
+def load_tree(state: dict[str, Any]) -> Tree:
+    """Check a state and build its tree. Call this under `reading`."""
+    features = tuple(map(_load_feature, _list(state["features"])))
+    check_features(features)
+    classes = _load_classes(state["classes"])
+    n_nodes = len(state["nodes"]["feature"])
+    nodes = {
+        name: load_array(state["nodes"][name], dtype, n_nodes, name)
+        for name, dtype in NODE_ARRAYS.items()
+    }
+    check_nodes(nodes, len(features))
+    lists = {name: _load_lists(state[name], name, n_nodes) for name in _LISTS}
+    check_splits(nodes, features, lists["cuts"], lists["routes"])
+
+    n_classes = None if classes is None else len(classes)
+    estimates = state["estimates"]
+    if estimates is not None:
+        n_estimates = n_nodes * (n_classes or 1)
+        estimates = load_array(estimates, np.float64, n_estimates, "estimates")
+        estimates = estimates.reshape(n_nodes, -1)
+    check_predictions(nodes["weight"], n_classes, lists["class_weights"], estimates)
+    parts: dict[str, Any] = nodes | lists
+    return Tree(features, classes, estimates=estimates, **parts)
+
+
+def load_array(values: Any, dtype: Any, length: int, name: str) -> NDArray[Any]:
+    """Copy a list or an array of exactly so many finite numbers of this type."""
+    if not isinstance(values, np.ndarray):
+        allowed = {int} if np.dtype(dtype).kind == "i" else {int, float}
+        require(set(map(type, _list(values))) <= allowed, f"{name!r} holds numbers")
+    array = np.array(values, np.float64)
+    require(array.shape == (length,), f"{name!r} has {length} entries")
+    converted = array.astype(dtype, copy=False)
+    require(np.isfinite(array) & (converted == array), f"{name!r} is in range")
+    return converted
+
+
+def _list(data: Any) -> list[Any]:
+    require(isinstance(data, list), "there is a list wherever one belongs")
+    return data
+
+
+def _load_feature(state: dict[str, Any]) -> Feature:
+    categories = tuple(untag(_list(state["categories"])))
+    return Feature(
+        untag(state["name"]),
+        state["kind"],
+        categories,
+        state["timezone"],
+        state["named"],
+    )
+
+
+def _load_classes(state: dict[str, Any] | None) -> NDArray[Any] | None:
+    if state is None:
+        return None
+    labels, dtype = untag(_list(state["labels"])), state["dtype"]
+    require(len(set(labels)) == len(labels) > 0, "there are classes, and they differ")
+    require(len(set(map(type, labels))) == 1, "the classes are of one type")
+    if dtype == "object":
+        return np.fromiter(labels, object)
+    is_plain = (
+        dtype in ("str", "bytes") or np.dtype(np.sctypeDict[dtype]).kind in "biuf"
+    )
+    require(is_plain, "the classes have a plain dtype")
+    classes = np.array(labels, dtype)
+    require(classes.ndim == 1 and classes.tolist() == labels, "classes fit their dtype")
+    return classes
+
+
+def _load_lists(state: dict[str, Any], name: str, n_nodes: int) -> Ragged:
+    lengths = load_array(state["per_node"], np.int32, n_nodes, f"{name}.per_node")
+    require(lengths >= 0, f"no node has a negative number of {name}")
+    dtype, total = _LISTS[name], int(lengths.sum(dtype=np.int64))
+    fields = {
+        field: load_array(state[field], dtype[field], total, f"{name}.{field}")
+        for field in dtype.names or ()
+    }
+    items = np.empty(total, dtype)
+    for field, values in fields.items():
+        items[field] = values
+    return Ragged.from_lengths(lengths, items)

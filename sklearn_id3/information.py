@@ -1,0 +1,157 @@
+"""The measures of information, in bits, over plain sequences.
+
+Every distinct value is a category, numbers too, and gaps are one more.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ._input.containers import from_sequence
+from ._input.encoding import learn_features
+from ._input.tables import Table
+from ._learning.criteria import CRITERIA
+from ._learning.dataset import Examples
+from ._learning.survey import Survey, measure
+
+__all__ = [
+    "entropy",
+    "gain_ratio",
+    "information_gain",
+    "mean_information",
+    "split_information",
+]
+
+
+def entropy(y: Iterable[Any]) -> float:
+    """Return the entropy of some labels: -sum(p * log2(p)).
+
+    Parameters
+    ----------
+    y : sequence
+        The labels.
+
+    Returns
+    -------
+    float
+        In bits.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import information
+    >>> round(information.entropy(range(52)), 3)
+    5.7
+    """
+    return _measure(y=y).impurity
+
+
+def split_information(x: Iterable[Any]) -> float:
+    """Return the entropy of a feature's own values.
+
+    Parameters
+    ----------
+    x : sequence
+        The feature's value in each row.
+
+    Returns
+    -------
+    float
+        In bits.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import information
+    >>> information.split_information(["a", "a", "b", "c"])
+    1.5
+    """
+    return _measure(x=x).impurity
+
+
+def mean_information(x: Iterable[Any], y: Iterable[Any]) -> float:
+    """Return the entropy that the labels keep, on average, within a value of x.
+
+    Parameters
+    ----------
+    x : sequence
+        The feature's value in each row.
+    y : sequence
+        Each row's label.
+
+    Returns
+    -------
+    float
+        In bits.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import information
+    >>> information.mean_information(["a", "a", "b", "b"], [0, 1, 1, 1])
+    0.5
+    """
+    return float(_measure(x=x, y=y).remaining[0])
+
+
+def information_gain(x: Iterable[Any], y: Iterable[Any]) -> float:
+    """Return the labels' entropy less their mean information given x.
+
+    Parameters
+    ----------
+    x : sequence
+        The feature's value in each row.
+    y : sequence
+        Each row's label.
+
+    Returns
+    -------
+    float
+        In bits.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import datasets, information
+    >>> X, y = datasets.load_weather(return_X_y=True)
+    >>> round(information.information_gain(X["outlook"], y), 3)
+    0.247
+    """
+    return float(_measure(x=x, y=y).column("fall")[0])
+
+
+def gain_ratio(x: Iterable[Any], y: Iterable[Any]) -> float:
+    """Return the information gain over the split information.
+
+    Parameters
+    ----------
+    x : sequence
+        The feature's value in each row.
+    y : sequence
+        Each row's label.
+
+    Returns
+    -------
+    float
+        From 0 to 1; 0 if x has one value.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import datasets, information
+    >>> X, y = datasets.load_weather(return_X_y=True)
+    >>> round(information.gain_ratio(X["outlook"], y), 3)
+    0.156
+    """
+    return float(_measure(x=x, y=y).column("score")[0])
+
+
+def _measure(**sequences: Iterable[Any]) -> Survey:
+    """Score a split of the last sequence by the one before it, if there is one."""
+    arrays = [from_sequence(values, name) for name, values in sequences.items()]
+    if len(arrays[0]) != len(arrays[-1]):
+        raise ValueError(
+            f"x and y differ in length: {len(arrays[0])} and {len(arrays[-1])}. Give "
+            "one label for each value."
+        )
+    table = Table(len(arrays[0]), len(arrays), list(sequences), arrays.__getitem__)
+    features, columns = learn_features(table, [True] * len(arrays), None)
+    classes, labels = np.unique(columns[-1], return_inverse=True)
+    examples = Examples(features[:-1], columns[:-1], labels.astype(np.int32), classes)
+    return measure(examples, CRITERIA["gain_ratio"])
