@@ -1,0 +1,45 @@
+"""Labels and categories as SQL constants."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .sql_dialects import Dialect, UnwritableError
+
+
+def constant(dialect: Dialect, value: Any) -> str:
+    """Write text, a truth value or a number."""
+    if isinstance(value, str):
+        return dialect.text(check_unicode(value))
+    if isinstance(value, bool):
+        return dialect.boolean(value)
+    if isinstance(value, float):
+        return dialect.double(value)
+    if not isinstance(value, int):
+        raise UnwritableError(f"{value!r}, of type {type(value).__name__}")
+    if value in dialect.integers:
+        return str(value)
+    # Whole floats, such as 1e300, are kept as integers.
+    if value.bit_length() < 1024 and float(value) == value:
+        return dialect.double(float(value))
+    raise UnwritableError(f"an integer as large as {value}")
+
+
+def time_constant(dialect: Dialect, time: pd.Timestamp | pd.Timedelta) -> str:
+    """Write a time to be compared with a column as the dialect reads it."""
+    rounded = time.asm8.astype(time.asm8.dtype.kind + "8[us]")
+    if rounded != time.asm8:
+        raise UnwritableError(f"a time finer than microseconds, such as {time}")
+    microseconds = int(rounded.astype(np.int64))
+    if isinstance(time, pd.Timedelta):
+        return dialect.duration(microseconds)
+    return dialect.datetime(microseconds, zoned=time.tz is not None)
+
+
+def check_unicode(text: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise UnwritableError(f"{text!r}, which is not valid Unicode") from None
+    return text
