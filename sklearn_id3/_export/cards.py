@@ -27,10 +27,8 @@ class Card:
     prediction: str
     colour: str
     bar: list[Segment]
-    size: str
-    """The training weight: ``n = 5``."""
     support: str
-    """The weight and how well the prediction suits it: ``60% of 5``."""
+    """``n = 5`` at a split; at an end, also how well the prediction suits the rows."""
     n_leaves_below: int
     on_path: bool
     is_fallback: bool
@@ -47,7 +45,7 @@ class Card:
     @property
     def details(self) -> list[str]:
         """The small print under the bar."""
-        details = [self.support if self.feature is None else self.size]
+        details = [self.support]
         if self.is_cut_off:
             details.append(f"+ {self.n_leaves_below} leaves")
         if self.is_fallback:
@@ -63,11 +61,15 @@ class Picture:
         unwrapped = unwrap(model)
         self.model_name = type(unwrapped.estimator).__name__
         self.tree = tree = unwrapped.tree
-        self.palette = MeanPalette(tree) if tree.classes is None else ClassPalette(tree)
         self.path = highlighted_path(unwrapped, highlight)
         self._max_depth = max_depth
         self.levels = tree.levels[: None if max_depth is None else max_depth + 1]
         self.n_nodes: int = self.levels[-1].stop
+        self.palette = (
+            MeanPalette(tree, self.n_nodes)
+            if tree.classes is None
+            else ClassPalette(tree)
+        )
 
     def deepest_level_within(self, n_nodes: int) -> int:
         """Return the greatest `max_depth` that shows no more than so many nodes."""
@@ -91,8 +93,7 @@ class Picture:
             prediction=prediction_text(tree, node),
             colour=self.palette.colour(node),
             bar=self.palette.bar(node),
-            size=f"n = {amount_text(tree.weight[node])}",
-            support=_support(tree, node),
+            support=_support(tree, node) if visit.is_last else _size(tree, node),
             n_leaves_below=n_leaves_below,
             on_path=on_path,
             is_fallback=on_path and node == self.path[-1] and not tree.is_leaf(node),
@@ -106,11 +107,15 @@ def percent_text(share: float) -> str:
     return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
+def _size(tree: Tree, node: int) -> str:
+    return f"n = {amount_text(tree.weight[node])}"
+
+
 def _support(tree: Tree, node: int) -> str:
     weight = float(tree.weight[node])
     if tree.classes is None:
         deviation = amount_text(max(tree.impurity[node], 0) ** 0.5)
-        return f"n = {amount_text(weight)}, sd {deviation}"
+        return f"{_size(tree, node)}, sd {deviation}"
     # Rounded, as the node's weight and its classes' may be summed in different orders.
     share = abs(round(1 - misclassified(tree, node) / weight, 12))
     return f"{percent_text(share)} of {amount_text(weight)}"

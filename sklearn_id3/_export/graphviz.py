@@ -13,11 +13,12 @@ from .wrapping import detail_lines, edge_lines, legend_lines, title_lines
 _FONT = f'fontname="Helvetica", fontcolor="{INK}"'
 _TABLE = '<table border="0" cellspacing="0" cellpadding="{padding}">{rows}</table>'
 _BOLD_PEN = f'color="{INK}", penwidth=2.2'
+_END_LEFT = '<br align="left"/>'
 # In points.
 _BAR = Size(64, 6)
 _SWATCH = Size(9, 9)
 # The room that dot gives a typical node with its edge, in each direction of growth.
-_CELL_DOWNWARD = Size(110, 95)
+_CELL_DOWNWARD = Size(130, 95)
 _CELL_SIDEWAYS = Size(200, 58)
 _LEGEND_COLUMNS = 5
 
@@ -101,7 +102,9 @@ def _node(card: Card) -> str:
 
 def _edge(card: Card) -> str:
     # The spaces keep the label clear of its own edge and of the next one.
-    label = _lines([f" {line} " for line in edge_lines(card)])
+    lines = [f" {_escaped(line)} " for line in edge_lines(card)]
+    # dot puts a label to the right of its edge, so ragged lines should start there.
+    label = lines[0] if len(lines) == 1 else _END_LEFT.join([*lines, ""])
     if card.on_path:
         return f"{card.parent} -> {card.node} [label=<<b>{label}</b>>, {_BOLD_PEN}]"
     return f"{card.parent} -> {card.node} [label=<{label}>]"

@@ -113,8 +113,8 @@ def _row(card: Card, is_shown: bool, is_unfolded: bool) -> str:
         f'style="--indents:{min(card.depth, _MOST_INDENTS)}"'
         f"{'' if is_shown else ' hidden'}>"
         f'<div class="branch">{test}{_outcome(card)}</div>{_bar(card.bar)}'
-        f'<span class="support" title="node {card.node}">{escape(card.details[0])}</span>'
-        "</div>"
+        f'<span class="support" title="node {card.node}">'
+        f"{escape(card.support)}</span></div>"
     )
 
 

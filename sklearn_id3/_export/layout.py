@@ -18,7 +18,7 @@ _STEM = 9.0
 _BEFORE_LABEL = 8.0
 _AFTER_LABEL = 6.0
 # Readers expect a tree to grow downward, so sideways must be clearly larger to win.
-_SIDEWAYS_ADVANTAGE = 1.3
+_SIDEWAYS_ADVANTAGE = 1.15
 
 
 class Size(NamedTuple):

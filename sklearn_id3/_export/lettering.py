@@ -34,6 +34,8 @@ _LINE_HEIGHT = 1.3
 _BASELINE = 0.98
 # Glyphs snap to pixels, which makes a line a little wider or narrower than measured.
 _WIDTH_SLACK = 1.04
+# In points: how far a line may still overrun, into the padding that surrounds it.
+_OVERRUN = 4.0
 _SMALLEST_FONT = 1.0
 
 
@@ -79,7 +81,7 @@ class Lettering(Artist):
         gid: str,
         align: Literal["left", "center"] = "center",
     ) -> None:
-        style, room = paragraph.style, paragraph.size.width
+        style, room = paragraph.style, paragraph.size.width + _OVERRUN
         for number, line in enumerate(paragraph.lines):
             text = self._ax.text(
                 x,
@@ -106,7 +108,7 @@ class Lettering(Artist):
             # At a few pixels to the letter, snapping can outgrow the slack.
             while (
                 size > _SMALLEST_FONT
-                and text.get_window_extent(renderer).width > room * pixels_per_unit + 1
+                and text.get_window_extent(renderer).width > room * pixels_per_unit
             ):
                 size = max(size * 0.95, _SMALLEST_FONT)
                 text.set_fontsize(size)

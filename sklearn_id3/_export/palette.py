@@ -23,7 +23,7 @@ _CLASS_COLOURS = (
 _OTHER_CLASSES = "#b4b9c0"
 # Stops along viridis, whose lightness alone gives the order.
 _LOW_TO_HIGH = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
-_BAR_TRACK = "#dde2e7"
+_BAR_TRACK = "#c9d0d7"
 _SHORTEST_FILL = 0.04
 _TINT_STRENGTH = 0.2
 
@@ -74,10 +74,10 @@ class ClassPalette:
 
 
 class MeanPalette:
-    """A scale from the lowest mean of any node to the highest."""
+    """A scale from the lowest mean of any node shown to the highest."""
 
-    def __init__(self, tree: Tree) -> None:
-        self._means = tree.prediction
+    def __init__(self, tree: Tree, n_nodes: int) -> None:
+        self._means = tree.prediction[:n_nodes]
         lowest, highest = int(self._means.argmin()), int(self._means.argmax())
         self._low, self._high = float(self._means[lowest]), float(self._means[highest])
         ends = {"lowest mean": lowest, "highest mean": highest}

@@ -9,11 +9,8 @@ from .._features.values import MISSING_TEXT
 from .cards import Card
 from .palette import Swatch
 
-# Narrow titles make a compact tree. A word may overrun, up to `_LONGEST_WORD`.
-_TITLE_COLUMNS = 15
 _COLUMNS = 22
 _LEGEND_COLUMNS = 32
-_LONGEST_WORD = 24
 _MOST_LINES = 12
 _MOST_VALUES = 12
 # Where a line may end, best first: between values, between words, anywhere.
@@ -22,7 +19,7 @@ _AFTER_WORD = re.compile(r"(?<=[^ _/-][ _/-])(?=[^ _/-])")
 
 
 def title_lines(card: Card) -> list[str]:
-    return _wrap(card.title, _TITLE_COLUMNS)
+    return _wrap(card.title)
 
 
 def detail_lines(card: Card) -> list[str]:
@@ -42,7 +39,7 @@ def _wrap(text: str, columns: int = _COLUMNS) -> list[str]:
     """Break text into lines. A text that would fill the picture ends in "…"."""
     lines = [""]
     for piece in _pieces(text, columns):
-        if not lines[-1] or _fits(lines[-1] + piece, columns):
+        if _fits(lines[-1] + piece, columns):
             lines[-1] += piece
         elif len(lines) < _MOST_LINES:
             lines.append(piece)
@@ -55,7 +52,7 @@ def _wrap(text: str, columns: int = _COLUMNS) -> list[str]:
 def _pieces(text: str, columns: int) -> Iterator[str]:
     for value in _AFTER_VALUE.split(text):
         for word in [value] if _fits(value, columns) else _AFTER_WORD.split(value):
-            yield from [word] if _fits(word, _LONGEST_WORD) else word
+            yield from [word] if _fits(word, columns) else word
 
 
 def _fits(line: str, columns: int) -> bool:
