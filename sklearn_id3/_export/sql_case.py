@@ -1,6 +1,6 @@
 """Lay a tree out as CASE expressions that nest little, however deep it is.
 
-Parsers recurse, and SQLite's gives up at about 15 nested CASEs. But a CASE takes its
+Parsers recurse, and SQLite's may give up at 14 nested CASEs. But a CASE takes its
 first true WHEN, so after the WHENs for all of a node's other rows, one child's tests
 can follow in the same CASE. Choosing the child that would nest most keeps the nesting
 within log2(leaves), and writes each branch once.

@@ -156,6 +156,12 @@ class DuckDB(Dialect):
     def read_duration(self, column: str) -> str:
         return f"epoch_us({column})"
 
+    def is_in(self, operand: str, constants: list[str]) -> str:
+        if len(constants) < 5:
+            return super().is_in(operand, constants)
+        # DuckDB 1.2 plans a longer IN as a join, and a tree may need hundreds.
+        return f"list_contains([{', '.join(constants)}], {operand})"
+
 
 class Postgres(Dialect):
     title = "PostgreSQL"
