@@ -13,8 +13,12 @@ from . import datasets, information
 from ._estimators.baselines import OneRClassifier, ZeroRClassifier
 from ._estimators.classifier import ID3Classifier, PrunedID3Classifier
 from ._estimators.regressor import ID3Regressor
+from ._export.graphviz import export_graphviz
+from ._export.html import export_html
 from ._export.json import from_json, to_json
+from ._export.plot import plot_tree
 from ._export.rules import export_rules
+from ._export.sql import export_sql
 from ._export.text import export_text
 from ._input.messages import DataWarning
 from ._inspection.compare import compare_to_baselines
@@ -32,10 +36,14 @@ __all__ = [
     "compare_to_baselines",
     "datasets",
     "explain",
+    "export_graphviz",
+    "export_html",
     "export_rules",
+    "export_sql",
     "export_text",
     "from_json",
     "information",
+    "plot_tree",
     "split_table",
     "to_json",
 ]

@@ -48,7 +48,8 @@ default="info_gain"
         A node whose best score is under this is a leaf. At 0, a split that gains
         nothing is still made, so XOR is learned.
     split_penalty : {None, "mdl"}, default=None
-        ``"mdl"`` charges a split log2(ways it could have been chosen) bits.
+        ``"mdl"`` charges a split log2(ways it could have been chosen) bits. With
+        ``"gain_ratio"``, only splits of at least average gain then compete, as in C4.5.
     pruning : {None, "pessimistic"}, default=None
         ``"pessimistic"`` is C4.5's error-based pruning.
     confidence : float, default=0.25
@@ -156,7 +157,7 @@ class PrunedID3Classifier(ID3Classifier):
         A split picked from many must gain more than chance would give it.
     pruning : {None, "pessimistic"}, default="pessimistic"
         Subtrees that are not expected to lower the error are removed.
-    confidence : float, default=0.1
+    confidence : float, default=0.05
         The confidence level of that pruning.
     smoothing : float, default=10.0
         Small leaves borrow from their ancestors, so no probability is 0.
@@ -188,7 +189,7 @@ class PrunedID3Classifier(ID3Classifier):
         min_gain: float = 0.0,
         split_penalty: str | None = "mdl",
         pruning: str | None = "pessimistic",
-        confidence: float = 0.1,
+        confidence: float = 0.05,
         ccp_alpha: float = 0.0,
         smoothing: float = 10.0,
         handle_unknown: str = "fallback",

@@ -34,7 +34,7 @@ def read_target(y: Any, n_rows: int) -> Array:
     if len(shape) == 2 and shape[1] == 1 and shape[0]:
         warnings.warn(
             "A column-vector y was passed when a 1d array was expected. Pass one "
-            "column, such as frame['name'] or y.ravel().",
+            "column, such as frame[name] or y.ravel().",
             DataConversionWarning,
             stacklevel=2,
         )
@@ -79,7 +79,8 @@ def encode_labels(array: Array) -> tuple[NDArray[Any], NDArray[np.int32]]:
     if types == {bool} or (
         types == {int} and -(2**63) <= labels[0] <= labels[-1] < 2**63
     ):
-        classes = classes.astype(float if array.dtype.kind == "f" else types.pop())
+        was_float = isinstance(array[0], float | np.floating) and labels[-1] <= 2**53
+        classes = classes.astype(float if was_float else types.pop())
     return classes, positions
 
 

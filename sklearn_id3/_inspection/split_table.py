@@ -26,6 +26,7 @@ _BARS = {
     "leaf_size": "barred: no split leaves min_samples_leaf and "
     "min_weight_fraction_leaf in every branch",
     "penalty": "barred: its gain does not exceed its penalty",
+    "below_average": "barred: its gain less its penalty is under the average",
 }
 _STOPS = {
     "pure": "the node is pure",

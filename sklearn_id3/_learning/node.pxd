@@ -31,6 +31,7 @@ cdef enum Bar:
     ONE_VALUE
     LEAVES_TOO_SMALL
     COSTS_TOO_MUCH
+    BELOW_AVERAGE
 
 cdef struct Split:
     # The best split by one feature.

@@ -24,9 +24,12 @@ cdef class Search:
     cdef const int32_t[::1] n_codes, slot
     cdef const uint8_t[::1] is_dense
     cdef int32_t[::1] branch_of_row, branch_of_code
+    cdef Split* splits  # by feature
 
     cdef int choose(self, Split* best) except -1 nogil
     cdef Stop reason_not_to_search(self) noexcept nogil
+    cdef int find_all(self, bint exhaustive) except -1 nogil
+    cdef void bar_below_average(self) noexcept nogil
     cdef int find(self, int feature, Split* split) except -1 nogil
     cdef void score(self, Split* split) noexcept nogil
     cdef bint beats(self, const Split* split, const Split* best) noexcept nogil

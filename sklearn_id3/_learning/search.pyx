@@ -2,17 +2,18 @@
 """Choose a node's split among the features, or a reason to stop."""
 
 cimport cython
-from libc.math cimport NAN
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.math cimport INFINITY
 from libc.string cimport memset
 
 from .._tree.layout cimport Cut
-from .node cimport ALLOWED, COSTS_TOO_MUCH, Entry, compare, entries
+from .node cimport ALLOWED, BELOW_AVERAGE, COSTS_TOO_MUCH, Entry, compare, entries
 
 import numpy as np
 
 # In the order of the enumerations Stop and Bar.
 STOPS = (None, "pure", "impurity", "depth", "size", "no_split", "min_gain")
-BARS = (None, "one_value", "leaf_size", "penalty")
+BARS = (None, "one_value", "leaf_size", "penalty", "below_average")
 
 # About this many rows are scanned, some 20 ms, between calls of the checkpoint.
 cdef double WORK_PER_CHECKPOINT = 4e6
@@ -31,6 +32,12 @@ cdef class Search:
         self.n_codes, self.slot = dataset.n_codes, dataset.slot
         self.is_dense, self.branch_of_row = dataset.is_dense, dataset.branch_of_row
         self.branch_of_code = np.empty(self.tally.values.shape[0], np.int32)
+        self.splits = <Split*> PyMem_Malloc(self.slot.shape[0] * sizeof(Split))
+        if self.splits == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        PyMem_Free(self.splits)
 
     def survey(self, int depth):
         """Treat all rows as a node at this depth, and report every feature's split.
@@ -44,12 +51,12 @@ cdef class Search:
         stop = STOPS[self.choose(&split)]
         best = -1 if stop else split.feature
         self.node.prepare_search()
-        self.tally.count_dense_columns()
+        self.find_all(True)
         reports = []
         for feature in range(self.slot.shape[0]):
-            self.find(feature, &split)
+            split = self.splits[feature]
             report = dict(split, bar=BARS[split.bar], threshold=None, branches=None)
-            if split.bar in (ALLOWED, COSTS_TOO_MUCH):
+            if split.n_branches:
                 self.assign(&split)
                 report["branches"] = np.array(
                     self.branch_of_row, np.int8 if split.n_branches < 128 else np.int32
@@ -65,23 +72,13 @@ cdef class Search:
         cdef Stop stop = self.reason_not_to_search()
         if stop != GO_ON:
             return stop
-        cdef Split split
-        cdef int feature
-        cdef double perfect = self.node.most_fall[<int> self.node.rules.measure]
-        if self.node.rules.per_split_info:
-            perfect = 1
-        if self.node.rules.times_weight:
-            perfect *= self.node.weight
-
+        cdef const Split* split
+        cdef int feature, n_found = self.find_all(False)
         best.feature = -1
-        self.tally.count_dense_columns()
-        for feature in range(self.slot.shape[0]):
-            self.find(feature, &split)
-            if split.bar == ALLOWED and (best.feature < 0 or self.beats(&split, best)):
-                best[0] = split
-                # Ties go left, so nothing later can win. Most nodes are tiny.
-                if best.score + best.tolerance / 2 >= perfect:
-                    break
+        for feature in range(n_found):
+            split = &self.splits[feature]
+            if split.bar == ALLOWED and (best.feature < 0 or self.beats(split, best)):
+                best[0] = split[0]
         if best.feature < 0:
             return NO_SPLIT
         if best.score + best.tolerance < self.node.rules.min_gain:
@@ -100,6 +97,44 @@ cdef class Search:
         if self.node.size < self.node.rules.min_split_size:
             return TOO_SMALL
         return GO_ON
+
+    cdef int find_all(self, bint exhaustive) except -1 nogil:
+        """Fill `splits` from the left, and return how many features that took."""
+        cdef bint needs_average = self.node.rules.mdl and self.node.rules.per_split_info
+        cdef double perfect = self.node.most_fall[<int> self.node.rules.measure]
+        if self.node.rules.per_split_info:
+            perfect = 1
+        if self.node.rules.times_weight:
+            perfect *= self.node.weight
+        if exhaustive or needs_average:
+            perfect = INFINITY
+
+        cdef Split* split
+        cdef int feature
+        self.tally.count_dense_columns()
+        for feature in range(self.slot.shape[0]):
+            split = &self.splits[feature]
+            self.find(feature, split)
+            # Ties go left, so nothing later can win. Most nodes are tiny and end so.
+            if split.bar == ALLOWED and split.score + split.tolerance / 2 >= perfect:
+                return feature + 1
+        if needs_average:
+            self.bar_below_average()
+        return self.slot.shape[0]
+
+    cdef void bar_below_average(self) noexcept nogil:
+        """As in C4.5, keep a ratio from winning by a tiny split information alone."""
+        cdef double tolerance = self.node.tolerance[<int> self.node.rules.information]
+        cdef double total = 0
+        cdef Py_ssize_t j, n_allowed = 0
+        for j in range(self.slot.shape[0]):
+            if self.splits[j].bar == ALLOWED:
+                total += net_gain(&self.splits[j])
+                n_allowed += 1
+        for j in range(self.slot.shape[0]):
+            if self.splits[j].bar == ALLOWED:
+                if net_gain(&self.splits[j]) + tolerance < total / n_allowed:
+                    self.splits[j].bar = BELOW_AVERAGE
 
     cdef int find(self, int feature, Split* split) except -1 nogil:
         """Find and score one feature's best split."""
@@ -127,6 +162,7 @@ cdef class Search:
     cdef void score(self, Split* split) noexcept nogil:
         """Turn a split's fall into the score by which features compete."""
         cdef double scale = 1
+        cdef double gain_tolerance = self.node.tolerance[<int> self.node.rules.information]
         split.tolerance = self.node.tolerance[<int> self.node.rules.measure]
         if split.fall <= split.tolerance:
             split.fall = 0
@@ -136,11 +172,11 @@ cdef class Search:
             scale = self.node.weight
         if self.node.rules.mdl and split.bits > 0:
             split.penalty = split.bits / self.node.size
-            if split.gain <= split.penalty + self.node.tolerance[<int> self.node.rules.information]:
-                split.bar, split.score = COSTS_TOO_MUCH, NAN
+            if net_gain(split) <= gain_tolerance:
+                split.bar = COSTS_TOO_MUCH
                 return
             # Any criterion keeps the share of its score that the gain keeps.
-            scale *= 1 - split.penalty / split.gain
+            scale *= net_gain(split) / split.gain
         split.score = split.fall * scale
         split.tolerance *= scale
 
@@ -150,8 +186,8 @@ cdef class Search:
         )
         if order == 0 and self.node.rules.ties_to_gain:
             order = compare(
-                split.gain - split.penalty,
-                best.gain - best.penalty,
+                net_gain(split),
+                net_gain(best),
                 self.node.tolerance[<int> self.node.rules.information],
             )
         return order > 0
@@ -178,3 +214,7 @@ cdef class Search:
                 code = <Py_ssize_t> self.cuts.values(slot)[row]
             branch_of_row[row] = self.branch_of_code[code]
         return 0
+
+
+cdef inline double net_gain(const Split* split) noexcept nogil:
+    return split.gain - split.penalty
