@@ -211,7 +211,7 @@ class TreeEstimator(BaseEstimator):
     def _read_table(self, X: Any) -> Table:
         """Check that X has the training columns."""
         features = self._fitted_tree().features
-        table = read_table(X)
+        table = read_table(X, needs_dtypes=False)
         check_columns(features, table, type(self).__name__)
         if features[0].named != (table.names is not None):
             # scikit-learn warns that columns are matched by position.

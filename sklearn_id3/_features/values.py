@@ -64,6 +64,8 @@ def loose_key(value: Any) -> Hashable:
 
 def sort_values(values: list[Any]) -> list[Any]:
     """Sort canonical values by kind, then naturally, so that input order is moot."""
+    if set(map(type, values)) == {str}:
+        return sorted(values)
     by_kind: dict[str, list[Any]] = {}
     for value in values:
         kind = "" if type(value) in (int, float) else type(value).__name__

@@ -22,6 +22,7 @@ _DATE = re.compile(
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}"
     rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:,?[ t]\d.*)?"
 )
+_STARTS_LIKE_A_QUANTITY = re.compile(rf"[^a-z]|{_CURRENCY}|{_MONTH}")
 _GAP_MARK = re.compile(
     r"[-–—?.*_]*|#?n/?a|n\.a\.|nan|nat|null|none|missing|unknown|#.*[!?]"
 )
@@ -137,6 +138,8 @@ def _warn_if_misread(
     feature: Feature, texts: list[str], codes: NDArray[Any], is_text: bool
 ) -> bool:
     """Warn if a categorical column is nearly all numbers or dates."""
+    if not any(map(_STARTS_LIKE_A_QUANTITY.match, texts)):
+        return False
     is_date = [bool(_DATE.fullmatch(text)) for text in texts]
     if any(is_date):
         noun, remedy, fits = "dates", "pandas.to_datetime", is_date

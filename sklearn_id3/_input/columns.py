@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .._features.feature import MAX_MICROSECONDS, Kind
 from .._features.values import canonical
-from .containers import Array
+from .containers import Array, factorize_arrow, is_arrow_text
 from .factorize import factorize_objects
 
 _KIND_OF_DTYPE: dict[str, Kind] = {
@@ -77,6 +77,8 @@ def read_levels(array: Array, subject: str) -> Levels:
     """Read any column as categories. `subject` is what errors call it."""
     if isinstance(array, pd.Categorical):
         codes, values = array.codes, np.asarray(array.categories, dtype=object).tolist()
+    elif is_arrow_text(array):
+        codes, values = factorize_arrow(array)
     elif isinstance(array, np.ndarray) and array.dtype.kind in "OUSTV":
         try:
             codes, values = factorize_objects(array.tolist())

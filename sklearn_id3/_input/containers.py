@@ -47,6 +47,10 @@ def from_sequence(values: Any, name: str) -> Array:
     return array
 
 
+def from_cell(value: Any) -> Array:
+    return np.array([value]) if isinstance(value, np.number) else _objects([value])
+
+
 def from_pandas(series: Any) -> Array:
     dtype = series.dtype
     if isinstance(dtype, np.dtype):
@@ -88,6 +92,17 @@ def from_arrow(array: Any) -> Array:
     if pa.types.is_primitive(kind) and not pa.types.is_time(kind):
         return array.to_numpy(zero_copy_only=False)
     return _objects(array.to_pylist())
+
+
+def is_arrow_text(array: Array) -> bool:
+    return isinstance(array, pd.arrays.ArrowExtensionArray)
+
+
+def factorize_arrow(array: Array) -> tuple[Array, list[str]]:
+    """Return codes and distinct values, without the overhead of pandas' wrapper."""
+    encoded = array.__arrow_array__().dictionary_encode().combine_chunks()
+    codes = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
+    return codes.to_numpy(), encoded.dictionary.to_pylist()
 
 
 def _objects(values: list[Any]) -> Array:

@@ -13,6 +13,7 @@ from .containers import (
     Array,
     from_any,
     from_arrow,
+    from_cell,
     from_pandas,
     from_polars,
     is_instance,
@@ -23,6 +24,7 @@ from .messages import sample
 MAX_ROWS = 1_000_000_000
 # Under this, taking a frame's columns one by one costs more than copying them all.
 _FEW_CELLS = 20_000
+_FLOAT64 = np.dtype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,12 @@ class Table:
         )
 
 
-def read_table(X: Any) -> Table:
-    """Check the shape and the names of X."""
-    table = _wrap(X)
+def read_table(X: Any, *, needs_dtypes: bool = True) -> Table:
+    """Check the shape and the names of X.
+
+    A fitted model knows each column's kind, so it `needs_dtypes` no longer.
+    """
+    table = _wrap(X, needs_dtypes)
     shape = (table.n_rows, table.n_columns)
     for size, unit in zip(shape, ("sample", "feature"), strict=True):
         if size == 0:
@@ -67,9 +72,9 @@ def row_index(X: Any) -> Any:
     return X.index if isinstance(X, pd.DataFrame) else None
 
 
-def _wrap(X: Any) -> Table:
+def _wrap(X: Any, needs_dtypes: bool) -> Table:
     if isinstance(X, pd.DataFrame):
-        return _wrap_pandas(X)
+        return _wrap_pandas(X, needs_dtypes)
     if is_instance(X, "polars", "DataFrame"):
         return Table(*X.shape, X.columns, lambda j: from_polars(X.to_series(j)))  # type: ignore[call-arg]
     if is_instance(X, "pyarrow", "Table", "RecordBatch"):
@@ -81,7 +86,7 @@ def _wrap(X: Any) -> Table:
     if is_instance(X, "polars", "LazyFrame"):
         raise TypeError("X is a polars LazyFrame. Pass X.collect().")
     if isinstance(X, np.ndarray) and X.dtype.names and X.ndim == 1:
-        return _wrap_pandas(pd.DataFrame(X))
+        return _wrap_pandas(pd.DataFrame(X), needs_dtypes)
 
     array = from_any(X)
     if array.ndim != 2:
@@ -89,7 +94,7 @@ def _wrap(X: Any) -> Table:
     return Table(array.shape[0], array.shape[1], None, lambda j: array[:, j])
 
 
-def _wrap_pandas(frame: pd.DataFrame) -> Table:
+def _wrap_pandas(frame: pd.DataFrame, needs_dtypes: bool) -> Table:
     n_rows, n_columns = frame.shape
     names: list[Hashable] = np.asarray(frame.columns, dtype=object).tolist()
     if n_rows * n_columns <= _FEW_CELLS:
@@ -97,15 +102,17 @@ def _wrap_pandas(frame: pd.DataFrame) -> Table:
             array = frame.to_numpy()
             return Table(n_rows, n_columns, names, lambda j: array[:, j])
 
+    if n_rows == 1 and not needs_dtypes:
+        # Scoring one row is common, and a cell is far cheaper to fetch than a column.
+        cells = frame.iat
+        return Table(1, n_columns, names, lambda j: from_cell(cells[0, j]))
+
     def column(j: int) -> Array:
         # Lookup by name is twice as fast, but only a string is sure to be one name.
         name = names[j]
         return from_pandas(frame[name] if type(name) is str else frame.iloc[:, j])
 
     return Table(n_rows, n_columns, names, column)
-
-
-_FLOAT64 = np.dtype(np.float64)
 
 
 def _not_a_table(X: Any, array: Array) -> ValueError:

@@ -200,4 +200,6 @@ def _measures(splits: Examples) -> dict[str, NDArray[np.float64]]:
 
 
 def _threshold(feature: Feature, split: dict[str, Any]) -> Any:
-    return np.nan if split["threshold"] is None else decode(feature, split["threshold"])
+    return (
+        np.nan if np.isinf(split["threshold"]) else decode(feature, split["threshold"])
+    )

@@ -5,7 +5,7 @@ cimport cython
 from libc.math cimport INFINITY, log2
 from libc.string cimport memcpy, memset
 
-from .criteria cimport row_purity, xlogx
+from .criteria cimport ENTROPY, row_purity, xlogx
 from .node cimport (
     ALLOWED,
     LEAVES_TOO_SMALL,
@@ -164,6 +164,13 @@ cdef class Brancher:
         cdef double* amounts = &self.rows[0, 0]
         cdef Py_ssize_t branch, v, n_classes = self.node.n_classes
         cdef double weight, total = 0
+        if measure == ENTROPY and self.tally.n_branches == self.tally.n_values:
+            # Entropy's terms just add up, and flat loops are twice as fast.
+            for v in range(values[self.tally.n_values].start):
+                total += xlogx(self.node.lookups, self.tally.cells[v].weight)
+            for v in range(self.tally.n_values):
+                total -= xlogx(self.node.lookups, values[v].weight)
+            return fall_to(self.node, measure, total)
         for branch in range(self.tally.n_branches):
             v = self.first_in_branch[branch]
             if values[v].next_in_branch < 0:

@@ -16,7 +16,7 @@ ENTRY = np.dtype([("row", "i4"), ("label", "i4")])
 # this large. Otherwise it is sorted like a number, so only occupied cells cost.
 MAX_DENSE_CELLS = 1024
 _MAX_DENSE_CODES = 256
-_ROWS_PER_PACK = 16_384  # their part of the code matrix stays in cache
+_ROWS_PER_PACK = 65_536  # one thread's task
 _XLOGX_LENGTH = 65_536
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
@@ -92,6 +92,9 @@ class Dataset:
         self.orders["row"][0] = np.arange(n_rows, dtype=np.int32)
         self.orders["label"][0] = self.labels
         list(map_(self._sort, range(len(ordered))))
+        by_column = self.sorted_values
+        self.has_gaps = np.isnan(by_column[:, -1]).view(np.uint8)
+        self.has_ties = (by_column[:, 1:] == by_column[:, :-1]).any(1).view(np.uint8)
 
         self.xlogx = self._tabulate_xlogx()
         counts_rows = examples.weights is None and examples.classes is not None
@@ -99,6 +102,7 @@ class Dataset:
         # Scratch space by row or by position, which each node uses its own part of.
         self.residuals = np.empty(n_rows if examples.classes is None else 0)
         self.branch_of_row = np.empty(n_rows, np.int32)
+        self.side_of_row = np.empty(n_rows, np.uint8)  # a quarter of the cache
         self.spare_order = np.empty(n_rows, ENTRY)
 
     def _pack(self, dense: list[int], map_: Map) -> NDArray[np.uint8]:

@@ -1,7 +1,6 @@
 """Direct the growth of a tree, on one thread or several."""
 
 import threading
-from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from typing import Any
 
@@ -9,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._tree.ragged import Ragged
-from .._tree.tree import NODE_ARRAYS, Tree
+from .._tree.tree import Tree
 from .dataset import Dataset, Examples
 from .grower import PENDING, Grower
+from .records import Piece, assemble
 from .settings import Settings
 
 # Threads share a tree in about this many pieces each, so that they finish together.
@@ -26,12 +26,14 @@ def grow(
 ) -> Tree:
     """Grow a tree. It is the same with or without a pool of `n_threads` threads."""
     root = np.array([(0, len(examples.targets), 0)], PENDING)
+    dataset = Dataset(examples, map if pool is None else pool.map)
     if pool is None:
-        grower = Grower(Dataset(examples), settings, let_signals_in)
-        grower.grow(root, to_the_leaves=True)
-        return _assemble(examples, [grower])
-    dataset = Dataset(examples, pool.map)
-    return _assemble(examples, _grow_in_pool(dataset, settings, root, pool, n_threads))
+        pieces = [Grower(dataset, settings, let_signals_in).grow(root, True)[0]]
+    else:
+        pieces = _grow_in_pool(dataset, settings, root, pool, n_threads)
+    arrays = assemble(pieces, with_means=examples.classes is None)
+    _add_neighbours(dataset, arrays["feature"], arrays["cuts"])
+    return Tree(examples.features, examples.classes, **arrays)
 
 
 def let_signals_in() -> None:
@@ -44,7 +46,8 @@ def _grow_in_pool(
     root: NDArray[Any],
     pool: ThreadPoolExecutor,
     n_threads: int,
-) -> list[Grower]:
+) -> list[Piece]:
+    pieces: dict[int, list[Piece]] = {}  # by the position where they start
     growers: dict[int, Grower] = {}
     abandoned = threading.Event()
     task_rows = dataset.n_rows // (_TASKS_PER_THREAD * n_threads) + 1
@@ -58,7 +61,9 @@ def _grow_in_pool(
         if thread not in growers:
             growers[thread] = Grower(dataset, settings, stop_if_abandoned)
         is_small = nodes["end"][0] - nodes["start"][0] <= task_rows
-        return growers[thread].grow(nodes, to_the_leaves=is_small)
+        piece, children = growers[thread].grow(nodes, to_the_leaves=is_small)
+        pieces.setdefault(nodes["start"][0], []).append(piece)
+        return children
 
     try:
         running = {pool.submit(run, root)}
@@ -70,35 +75,25 @@ def _grow_in_pool(
                 running.update(pool.submit(run, batch) for batch in batches)
     finally:
         abandoned.set()
-    return list(growers.values())
+    return [piece for start in sorted(pieces) for piece in pieces[start]]
 
 
-def _batches(nodes: NDArray[Any], task_rows: int) -> Iterator[NDArray[Any]]:
-    """Yield each large node alone, then the small ones, a task's worth at a time."""
-    n_rows = nodes["end"] - nodes["start"]
-    is_large = n_rows > task_rows
-    yield from nodes[is_large, np.newaxis]
-    if not is_large.all():
-        task = np.cumsum(n_rows[~is_large]) // task_rows
-        yield from np.split(nodes[~is_large], np.flatnonzero(np.diff(task)) + 1)
+def _batches(nodes: NDArray[Any], task_rows: int) -> list[NDArray[Any]]:
+    """Cut siblings into tasks: a large one alone, small neighbours together."""
+    is_large = nodes["end"] - nodes["start"] > task_rows
+    differs = np.diff(nodes["start"] // task_rows) != 0
+    cuts = np.flatnonzero(differs | is_large[1:]) + 1
+    return np.split(nodes, cuts) if len(nodes) else []
 
 
-def _assemble(examples: Examples, growers: list[Grower]) -> Tree:
-    """Number the nodes by depth, then position, whichever thread grew them."""
-    records, cuts, routes, class_weights = (
-        np.concatenate(parts) if len(parts) > 1 else parts[0]
-        for parts in zip(*(grower.harvest() for grower in growers), strict=True)
-    )
-    order = (records["depth"].astype(np.int64) << 32 | records["start"]).argsort()
-    nodes = records.take(order)
-    return Tree(
-        examples.features,
-        examples.classes,
-        **{name: nodes[name].copy() for name in NODE_ARRAYS},
-        cuts=Ragged.from_lengths(records["n_cuts"], cuts).take(order),
-        routes=Ragged.from_lengths(records["n_routes"], routes).take(order),
-        class_weights=Ragged.from_lengths(
-            records["n_class_weights"], class_weights
-        ).take(order),
-        estimates=nodes["mean"][:, None].copy() if examples.classes is None else None,
-    )
+def _add_neighbours(dataset: Dataset, feature: NDArray[np.int32], cuts: Ragged) -> None:
+    """Note the training values on either side of each threshold, for printing it."""
+    if not len(cuts.items):
+        return
+    slots = dataset.slot[feature[cuts.owners]]
+    thresholds, above = cuts.items["threshold"], np.empty(len(slots), np.intp)
+    for slot in np.unique(slots):
+        own = slots == slot
+        above[own] = dataset.sorted_values[slot].searchsorted(thresholds[own], "right")
+    cuts.items["below"] = dataset.sorted_values[slots, above - 1]
+    cuts.items["above"] = dataset.sorted_values[slots, above]

@@ -39,7 +39,7 @@ cdef struct Split:
     int feature
     int n_branches
     int default_branch
-    Py_ssize_t n_below  # rows with a value at or under the threshold
+    double threshold  # infinite if there is none
     double fall
     double gain
     double split_info

@@ -4,23 +4,28 @@
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from .._tree.layout cimport Column, borrow_column, code_at
+from .._tree.columns cimport Column, Columns, code_at
 from .node cimport Entry
+
+cdef enum:
+    BLOCK = 512  # rows packed at once, so that their part of the matrix stays in cache
 
 
 def pack_codes(list columns, list n_categories, uint8_t[:, ::1] codes, rows):
     """Copy a range of rows of categorical columns into a row-major matrix."""
-    cdef Py_ssize_t j, row, start, stop
+    cdef Columns borrowed = Columns(columns, n_categories, codes.shape[0])
+    cdef Py_ssize_t j, row, end, start = rows.start, stop = rows.stop
+    cdef Py_ssize_t width = codes.shape[1]
     cdef Column column
     cdef uint8_t* out
-    cdef Py_ssize_t width = codes.shape[1]
-    start, stop = rows.start, rows.stop
-    for j in range(width):
-        column = borrow_column(columns[j], n_categories[j], codes.shape[0])
-        out = &codes[0, j]
-        with nogil:
-            for row in range(start, stop):
-                out[row * width] = code_at(column, row)
+    with nogil:
+        while start < stop:
+            end = min(start + BLOCK, stop)
+            for j in range(width):
+                column, out = borrowed.at[j], &codes[0, j]
+                for row in range(start, end):
+                    out[row * width] = code_at(column, row)
+            start = end
 
 
 def write_sort_keys(const double[::1] values, uint64_t row_mask, uint64_t[::1] keys):

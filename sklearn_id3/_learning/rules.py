@@ -58,7 +58,7 @@ def survey_rules(examples: Examples, min_bucket_size: float) -> Survey:
     rules = _column_rules(examples, min_bucket_size)
     found = measure(partitioned(examples, [b for b, _ in rules]), CRITERIA["error"])
     for split, (branches, cuts) in zip(found.splits, rules, strict=True):
-        threshold = cuts["threshold"][0] if len(cuts) == 1 else None
+        threshold = cuts["threshold"][0] if len(cuts) == 1 else np.inf
         split.update(branches=branches, cuts=cuts, threshold=threshold)
     return found
 

@@ -23,14 +23,14 @@ cdef class Search:
     cdef object checkpoint
     cdef const int32_t[::1] n_codes, slot
     cdef const uint8_t[::1] is_dense
-    cdef int32_t[::1] branch_of_row, branch_of_code
+    cdef int32_t[::1] branches, branch_of_code
     cdef Split* splits  # by feature
 
     cdef int choose(self, Split* best) except -1 nogil
     cdef Stop reason_not_to_search(self) noexcept nogil
     cdef int find_all(self, bint exhaustive) except -1 nogil
     cdef void bar_below_average(self) noexcept nogil
-    cdef int find(self, int feature, Split* split) except -1 nogil
+    cdef int find(self, int feature, double floor, Split* split) except -1 nogil
     cdef void score(self, Split* split) noexcept nogil
     cdef bint beats(self, const Split* split, const Split* best) noexcept nogil
     cdef int assign(self, const Split* split) except -1 nogil

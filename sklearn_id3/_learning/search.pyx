@@ -6,7 +6,6 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport INFINITY
 from libc.string cimport memset
 
-from .._tree.layout cimport Cut
 from .node cimport ALLOWED, BELOW_AVERAGE, COSTS_TOO_MUCH, Entry, compare, entries
 
 import numpy as np
@@ -30,7 +29,8 @@ cdef class Search:
         self.brancher = Brancher(self.node, self.tally, dataset)
         self.checkpoint = checkpoint
         self.n_codes, self.slot = dataset.n_codes, dataset.slot
-        self.is_dense, self.branch_of_row = dataset.is_dense, dataset.branch_of_row
+        self.is_dense = dataset.is_dense
+        self.branches = np.empty(dataset.n_rows, np.int32)
         self.branch_of_code = np.empty(self.tally.values.shape[0], np.int32)
         self.splits = <Split*> PyMem_Malloc(self.slot.shape[0] * sizeof(Split))
         if self.splits == NULL:
@@ -45,9 +45,8 @@ cdef class Search:
         Returns the fields of `Survey`.
         """
         cdef Split split
-        cdef Cut cut
         cdef int feature
-        self.node.enter(0, self.branch_of_row.shape[0], depth)
+        self.node.enter(0, self.branches.shape[0], depth)
         stop = STOPS[self.choose(&split)]
         best = -1 if stop else split.feature
         self.node.prepare_search()
@@ -55,15 +54,12 @@ cdef class Search:
         reports = []
         for feature in range(self.slot.shape[0]):
             split = self.splits[feature]
-            report = dict(split, bar=BARS[split.bar], threshold=None, branches=None)
+            report = dict(split, bar=BARS[split.bar], branches=None)
             if split.n_branches:
                 self.assign(&split)
                 report["branches"] = np.array(
-                    self.branch_of_row, np.int8 if split.n_branches < 128 else np.int32
+                    self.branches, np.int8 if split.n_branches < 128 else np.int32
                 )
-                if not self.n_codes[feature]:
-                    if self.cuts.describe(self.slot[feature], &split, &cut):
-                        report["threshold"] = cut.threshold
             reports.append(report)
         return self.node.impurity, stop, best, reports
 
@@ -109,14 +105,20 @@ cdef class Search:
         if exhaustive or needs_average:
             perfect = INFINITY
 
+        cdef bint score_is_fall = not (self.node.rules.mdl or self.node.rules.per_split_info)
+        cdef double floor = -INFINITY
         cdef Split* split
         cdef int feature
         self.tally.count_dense_columns()
         for feature in range(self.slot.shape[0]):
             split = &self.splits[feature]
-            self.find(feature, split)
+            self.find(feature, floor, split)
+            if split.bar != ALLOWED:
+                continue
+            if score_is_fall and not exhaustive:
+                floor = max(floor, split.fall)
             # Ties go left, so nothing later can win. Most nodes are tiny and end so.
-            if split.bar == ALLOWED and split.score + split.tolerance / 2 >= perfect:
+            if split.score + split.tolerance / 2 >= perfect:
                 return feature + 1
         if needs_average:
             self.bar_below_average()
@@ -136,13 +138,14 @@ cdef class Search:
                 if net_gain(&self.splits[j]) + tolerance < total / n_allowed:
                     self.splits[j].bar = BELOW_AVERAGE
 
-    cdef int find(self, int feature, Split* split) except -1 nogil:
+    cdef int find(self, int feature, double floor, Split* split) except -1 nogil:
         """Find and score one feature's best split."""
         cdef int slot = self.slot[feature]
         memset(split, 0, sizeof(Split))
         split.feature, split.default_branch = feature, -1
+        split.threshold = INFINITY
         if not self.n_codes[feature]:
-            self.cuts.find(slot, split)
+            self.cuts.find(slot, floor, split)
         else:
             if self.is_dense[feature]:
                 self.tally.load_dense(slot)
@@ -193,26 +196,30 @@ cdef class Search:
         return order > 0
 
     cdef int assign(self, const Split* split) except -1 nogil:
-        """Write each row's branch. A categorical split is left in the tally."""
+        """Fill `branches` for the node's rows. A categorical split is left in the tally."""
         cdef int slot = self.slot[split.feature]
-        cdef int32_t* branch_of_row = &self.branch_of_row[0]
+        cdef int32_t* branches = &self.branches[0]
         if not self.n_codes[split.feature]:
-            self.cuts.assign(slot, split, branch_of_row)
+            self.cuts.assign(slot, split, branches)
             return 0
 
         cdef Split again
-        cdef Py_ssize_t i, code, row
+        cdef Py_ssize_t i, width
+        cdef const uint8_t* codes
+        cdef const double* values
+        cdef int32_t* branch_of_code = &self.branch_of_code[0]
         cdef const Entry* rows = entries(self.node, 0)
-        self.find(split.feature, &again)
+        self.find(split.feature, -INFINITY, &again)
         for i in range(self.tally.n_values):
-            self.branch_of_code[self.tally.values[i].code] = self.tally.values[i].branch
-        for i in range(self.node.n_rows):
-            row = rows[i].row
-            if self.is_dense[split.feature]:
-                code = self.tally.codes[row, slot]
-            else:
-                code = <Py_ssize_t> self.cuts.values(slot)[row]
-            branch_of_row[row] = self.branch_of_code[code]
+            branch_of_code[self.tally.values[i].code] = self.tally.values[i].branch
+        if self.is_dense[split.feature]:
+            codes, width = &self.tally.codes[0, slot], self.tally.codes.shape[1]
+            for i in range(self.node.n_rows):
+                branches[i] = branch_of_code[codes[rows[i].row * width]]
+        else:
+            values = self.cuts.values(slot)
+            for i in range(self.node.n_rows):
+                branches[i] = branch_of_code[<Py_ssize_t> values[rows[i].row]]
         return 0
 
 

@@ -56,3 +56,14 @@ cdef inline void add_value(Tally tally, Py_ssize_t v, double* amounts) noexcept 
     cdef Py_ssize_t c
     for c in range(tally.values[v].start, tally.values[v + 1].start):
         amounts[tally.cells[c].label] += tally.cells[c].weight
+
+
+cdef extern from *:
+    """
+    #if defined(__GNUC__)
+    #define ID3_PREFETCH(address) __builtin_prefetch(address)
+    #else
+    #define ID3_PREFETCH(address) ((void) 0)
+    #endif
+    """
+    void prefetch "ID3_PREFETCH" (const void* address) noexcept nogil

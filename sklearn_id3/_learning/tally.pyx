@@ -2,9 +2,9 @@
 """The value-by-class table of a categorical column at a node."""
 
 cimport cython
+from libc.math cimport fabs
 from libc.string cimport memset
 
-from .._tree.layout cimport prefetch
 from .node cimport Entry, amount_of, entries, size_of, weight_of
 
 import numpy as np
@@ -18,7 +18,7 @@ VALUE = np.dtype(
 
 cdef enum:
     ROWS_AHEAD = 16  # how early a row's codes are fetched
-    # Planes of counts: these two, then one for each class.
+    # Planes of counts: these two, then one for each class present.
     WEIGHTS = 0
     SIZES = 1
     CLASSES = 2
@@ -41,14 +41,13 @@ cdef class Tally:
 
     cdef void count_dense_columns(self) noexcept nogil:
         """Count all the dense columns in one pass over the node's rows."""
-        cdef Py_ssize_t k, n_bytes = self.planes.shape[1] * sizeof(double)
+        cdef Py_ssize_t n_bytes = self.planes.shape[1] * sizeof(double)
         if n_bytes == 0:
             return
         cdef const double* weights = NULL
         if self.node.is_weighted:
             weights = &self.node.weights[0]
-        for k in range(self.node.n_classes):
-            memset(&self.planes[CLASSES + self.node.label_of[k], 0], 0, n_bytes)
+        memset(&self.planes[<int> CLASSES, 0], 0, self.node.n_classes * n_bytes)
         if self.node.is_regression:
             self.count(CLASSES, True, &self.node.amounts[0])
             memset(&self.planes[<int> WEIGHTS, 0], 0, n_bytes)
@@ -74,30 +73,38 @@ cdef class Tally:
             prefetch(codes)
             prefetch(codes + width - 1)
             codes = &self.codes[rows[i].row, 0]
-            cells = &self.planes[plane + rows[i].label * by_label, 0]
+            cells = &self.planes[plane + self.node.number_of[rows[i].label] * by_label, 0]
             amount = amounts[rows[i].row] if amounts else 1
-            for j in range(width):
+            for j in range(0, width - 3, 4):
+                cells[offsets[j] + codes[j]] += amount
+                cells[offsets[j + 1] + codes[j + 1]] += amount
+                cells[offsets[j + 2] + codes[j + 2]] += amount
+                cells[offsets[j + 3] + codes[j + 3]] += amount
+            for j in range(width - width % 4, width):
                 cells[offsets[j] + codes[j]] += amount
 
     cdef void load_dense(self, int slot) noexcept nogil:
         """Take a column's table from the last count."""
-        cdef Py_ssize_t cell, k, first = self.cell_offsets[slot], v = 0, c = 0
+        cdef Py_ssize_t code, k, v = 0, c = 0, first = self.cell_offsets[slot]
+        cdef Py_ssize_t n_classes = self.node.n_classes, stride = self.planes.shape[1]
+        cdef const double* counted = &self.planes[0, first]
+        cdef bint is_regression = self.node.is_regression, has_sizes = self.counts_sizes
+        cdef Value* values = &self.values[0]
+        cdef ClassWeight* cells = &self.cells[0]
         cdef double amount, weight
-        cdef Value* value
         # Empty cells and values are written, then overwritten: that needs no branch.
-        for cell in range(first, self.cell_offsets[slot + 1]):
-            value = &self.values[v]
-            value.code, value.start = cell - first, c
+        for code in range(self.cell_offsets[slot + 1] - first):
+            values[v].code, values[v].start = code, c
             weight = 0
-            for k in range(self.node.n_classes):
-                amount = self.planes[CLASSES + self.node.label_of[k], cell]
-                self.cells[c] = ClassWeight(k, amount)
-                c += amount != 0
+            for k in range(n_classes):
+                amount = counted[(CLASSES + k) * stride + code]
+                cells[c].label, cells[c].weight = k, amount
+                c += fabs(amount) > 0
                 weight += amount
-            if self.node.is_regression:
-                weight = self.planes[<int> WEIGHTS, cell]
-            value.weight = weight
-            value.size = self.planes[<int> SIZES, cell] if self.counts_sizes else weight
+            if is_regression:
+                weight = counted[WEIGHTS * stride + code]
+            values[v].weight = weight
+            values[v].size = counted[SIZES * stride + code] if has_sizes else weight
             v += weight > 0
         self.n_values = v
         self.values[v].start = c

@@ -1,11 +1,11 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Send rows down a tree."""
 
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
-from .layout cimport Column, Cut, Route, borrow_column, code_at
+from .columns cimport Column, Columns, code_at
+from .layout cimport Cut, Route
 
 import numpy as np
 
@@ -121,23 +121,14 @@ cdef class Router:
         cdef int64_t[::1] nodes = ends
         cdef Py_ssize_t i, start = 0, height = min(n_rows, <Py_ssize_t> BLOCK)
         cdef double[:, ::1] block = np.empty((n_columns, height))
-        cdef Column* borrowed = <Column*> PyMem_Malloc(n_columns * sizeof(Column))
-        if borrowed == NULL:
-            raise MemoryError
-        try:
-            if len(columns) != n_columns:
-                raise ValueError("Routing needs one column for each feature in use.")
-            for i in range(n_columns):
-                borrowed[i] = borrow_column(columns[i], self.n_categories[i], n_rows)
-            with nogil:
-                while start < n_rows:
-                    height = min(height, n_rows - start)
-                    for i in range(n_columns):
-                        load(borrowed[i], start, height, &block[i, 0])
-                    self.descend(block, height, &nodes[start])
-                    start += height
-        finally:
-            PyMem_Free(borrowed)
+        cdef Columns borrowed = Columns(columns, self.n_categories, n_rows)
+        with nogil:
+            while start < n_rows:
+                height = min(height, n_rows - start)
+                for i in range(n_columns):
+                    load(borrowed.at[i], start, height, &block[i, 0])
+                self.descend(block, height, &nodes[start])
+                start += height
         return ends
 
     cdef void descend(

@@ -1,0 +1,42 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+from libc.stdint cimport int32_t
+
+cdef struct Record:
+    double weight
+    double n_samples
+    double impurity
+    double mean
+    int32_t depth
+    int32_t feature
+    int32_t n_branches
+    int32_t default_branch
+    int32_t n_items[3]  # by List
+
+cdef enum List:
+    CUTS
+    ROUTES
+    CLASS_WEIGHTS
+    N_LISTS
+
+
+cdef class Stack:
+    cdef char* data
+    cdef Py_ssize_t length, capacity, itemsize
+
+    cdef int enlarge(self) except -1 nogil
+
+
+cdef class Piece:
+    cdef Stack records, cuts, routes, class_weights
+
+
+cdef inline void* push(Stack stack) except NULL nogil:
+    if stack.length == stack.capacity:
+        stack.enlarge()
+    stack.length += 1
+    return stack.data + (stack.length - 1) * stack.itemsize
+
+
+cdef inline void* pop(Stack stack) noexcept nogil:
+    stack.length -= 1
+    return stack.data + stack.length * stack.itemsize

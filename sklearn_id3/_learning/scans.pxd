@@ -1,0 +1,46 @@
+from libc.stdint cimport int32_t
+
+from .criteria cimport Measure
+from .node cimport Entry, Node, Split
+
+cdef struct Scan:
+    # The node's rows in the order of one column.
+    const Entry* rows
+    const double* values
+    bint has_ties  # if not, no value need be read
+    Py_ssize_t first  # a cut may leave from `first` to `last` rows on its left
+    Py_ssize_t last
+    double floor  # a fall that is no greater may go unreported
+
+cdef struct Left:
+    Py_ssize_t n_rows  # 0 if there is no cut
+    double weight
+
+cdef packed struct Run:
+    # Neighbouring rows of one class, between which no cut can be the best.
+    double amount
+    double weight
+    int32_t label
+    int32_t end  # the position after it, or 0 if no cut may fall there
+
+
+cdef class Scanner:
+    cdef Node node
+    cdef const double[::1] steps
+    cdef Run[::1] runs
+    cdef double[:, ::1] purities, sides
+    cdef int32_t[::1] left_counts
+
+    cdef Left best_cut(self, Scan scan, Split* split) noexcept nogil
+    cdef Left scan_counts(self, Scan scan, Split* split) noexcept nogil
+    cdef Left scan_residuals(self, Scan scan, Split* split) noexcept nogil
+    cdef Left scan_runs(self, Scan scan, Split* split) noexcept nogil
+    cdef Py_ssize_t list_runs(self, Scan scan) noexcept nogil
+    cdef void sweep(self, Measure measure, Py_ssize_t n_runs, double* out) noexcept nogil
+
+
+cdef inline bint is_tie(Scan scan, Py_ssize_t i) noexcept nogil:
+    """Return whether the row at i has the next row's value."""
+    return scan.has_ties and (
+        scan.values[scan.rows[i].row] == scan.values[scan.rows[i + 1].row]
+    )

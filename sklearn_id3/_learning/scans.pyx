@@ -1,0 +1,188 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Move sorted rows from right to left, and find the best place to cut.
+
+`scan_runs` serves every measure and any weights. The two commonest unweighted cases
+have scans of their own, which are three to five times faster.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.string cimport memset
+
+from .criteria cimport ENTROPY, SQUARES, Lookups, fold, purity, term
+from .node cimport amount_of, compare_within_feature, fall_to, weight_of
+
+import numpy as np
+
+cdef extern from *:
+    bint unlikely(bint condition) noexcept nogil  # a hint that Cython defines
+
+RUN = np.dtype([("amount", "f8"), ("weight", "f8"), ("label", "i4"), ("end", "i4")])
+
+
+@cython.final
+cdef class Scanner:
+    def __init__(self, Node node, dataset):
+        self.node, self.steps = node, dataset.steps
+        n_rows = dataset.n_rows if dataset.values else 0
+        self.runs = np.empty(n_rows, RUN)
+        self.purities = np.empty((2, n_rows))
+        self.sides = np.empty((2, dataset.n_classes))
+        self.left_counts = np.empty(dataset.n_classes, np.int32)
+
+    cdef Left best_cut(self, Scan scan, Split* split) noexcept nogil:
+        """Return what the best cut leaves on its left, and set its fall and gain."""
+        if not self.node.is_weighted and self.node.is_regression:
+            return self.scan_residuals(scan, split)
+        if not self.node.is_weighted and self.node.rules.measure == ENTROPY:
+            return self.scan_counts(scan, split)
+        return self.scan_runs(scan, split)
+
+    cdef Left scan_counts(self, Scan scan, Split* split) noexcept nogil:
+        """Update the gain by four lookups for each row that moves."""
+        cdef Py_ssize_t i, label, n_left, cut = 0, n = self.node.n_rows
+        cdef int32_t* left = &self.left_counts[0]
+        cdef const int32_t* counts = &self.node.counts[0]
+        cdef const double* steps = &self.steps[0]
+        cdef double tolerance = self.node.tolerance[<int> ENTROPY] * n
+        cdef double gain = 0, best = 0, to_beat = scan.floor * n
+        for i in range(self.node.n_classes):
+            left[self.node.label_of[i]] = 0
+        for i in range(scan.last):
+            label = scan.rows[i].label
+            n_left = left[label]
+            left[label] = n_left + 1
+            gain += (steps[n_left] - steps[counts[label] - 1 - n_left]) - (
+                steps[i] - steps[n - 1 - i]
+            )
+            # Few cuts improve on the best, so only those pay to look at the values.
+            if unlikely(gain > to_beat) and may_cut_after(scan, i):
+                cut, best, to_beat = i + 1, gain, gain + tolerance
+        if cut:
+            split.fall = split.gain = best / n
+        return Left(cut, cut)
+
+    cdef Left scan_residuals(self, Scan scan, Split* split) noexcept nogil:
+        """With centred residuals, the fall is their left sum squared / (left * right)."""
+        cdef const double* residuals = &self.node.amounts[0]
+        cdef Py_ssize_t i, cut = 0, n = self.node.n_rows
+        cdef double off_centre = self.node.totals[0] / n  # the mean was rounded
+        cdef double sizes, total = 0, to_beat = scan.floor
+        for i in range(scan.last):
+            total += residuals[scan.rows[i].row] - off_centre
+            sizes = (i + 1) * (n - 1 - i)
+            if unlikely(total * total > to_beat * sizes) and may_cut_after(scan, i):
+                cut = i + 1
+                split.fall = split.gain = total * total / sizes
+                to_beat = split.fall + self.node.tolerance[<int> SQUARES]
+        return Left(cut, cut)
+
+    cdef Left scan_runs(self, Scan scan, Split* split) noexcept nogil:
+        cdef Measure measure = self.node.rules.measure
+        cdef Py_ssize_t j, n_runs = self.list_runs(scan)
+        cdef double* by_measure = &self.purities[0, 0]
+        cdef double* by_information = by_measure
+        self.sweep(measure, n_runs, by_measure)
+
+        # Only cuts near the highest purity can win, or tie with one that does.
+        cdef double bar = -INFINITY
+        for j in range(n_runs):
+            if self.runs[j].end:
+                bar = max(bar, by_measure[j])
+        cdef double tolerance = self.node.tolerance[<int> measure]
+        cdef Left best = Left(0, 0)
+        if fall_to(self.node, measure, bar) + tolerance < scan.floor:
+            return best
+        bar -= tolerance * self.node.weight
+        if self.node.rules.needs_gain:
+            by_information = &self.purities[1, 0]
+            self.sweep(self.node.rules.information, n_runs, by_information)
+
+        cdef double fall, gain, left_weight = 0
+        for j in range(n_runs):
+            left_weight += self.runs[j].weight
+            if self.runs[j].end and by_measure[j] >= bar:
+                fall = fall_to(self.node, measure, by_measure[j])
+                gain = fall_to(self.node, self.node.rules.information, by_information[j])
+                if compare_within_feature(self.node, fall, gain, split) > 0:
+                    split.fall, split.gain = fall, gain
+                    best = Left(self.runs[j].end, left_weight)
+        return best
+
+    cdef Py_ssize_t list_runs(self, Scan scan) noexcept nogil:
+        """Sum the rows into runs, and return how many there are.
+
+        Every class measure is convex along rows of one class, so the best cut is at
+        an end of the allowed range, or beside a change of class or a tie.
+        """
+        cdef Py_ssize_t start, limit, end = 0, n_runs = 0, n = self.node.n_rows
+        cdef int32_t label
+        cdef bint tied
+        cdef Run* run
+        while end < n:
+            start, label = end, scan.rows[end].label
+            limit = scan.first if start < scan.first else n
+            if scan.first <= start < scan.last:
+                limit = scan.last
+            # A run lies within one value, or has a value to each row.
+            tied = (start > 0 and is_tie(scan, start - 1)) or (
+                start + 1 < n and is_tie(scan, start)
+            )
+            end += 1
+            while end < limit and scan.rows[end].label == label:
+                if tied:
+                    if not is_tie(scan, end - 1):
+                        break
+                elif self.node.is_regression or (end + 1 < n and is_tie(scan, end)):
+                    break
+                end += 1
+
+            run = &self.runs[n_runs]
+            run.label = self.node.number_of[label]
+            run.end = end if end <= scan.last and may_cut_after(scan, end - 1) else 0
+            run.amount = run.weight = end - start
+            if self.node.is_weighted:
+                add_up(self.node, scan.rows + start, end - start, run)
+            n_runs += 1
+        return n_runs
+
+    cdef void sweep(self, Measure measure, Py_ssize_t n_runs, double* out) noexcept nogil:
+        """Write the purity of both sides after each run but the last.
+
+        Each side is built by adding alone: subtracting from the node's totals would
+        lose light rows in the rounding of heavy ones.
+        """
+        cdef double* amounts = &self.sides[0, 0]
+        cdef double* terms = &self.sides[1, 0]
+        cdef Lookups lookups = self.node.lookups
+        cdef const Run* runs = &self.runs[0]
+        cdef Py_ssize_t _, j, label, from_right
+        cdef double folded, weight, new_term
+        memset(out, 0, n_runs * sizeof(double))
+        for from_right in range(2):
+            memset(amounts, 0, self.node.n_classes * sizeof(double))
+            memset(terms, 0, self.node.n_classes * sizeof(double))
+            folded = weight = 0
+            j = n_runs - 1 if from_right else 0
+            for _ in range(n_runs - 1):
+                label = runs[j].label
+                amounts[label] += runs[j].amount
+                weight += runs[j].weight
+                new_term = term(measure, lookups, label, amounts[label])
+                folded = fold(measure, folded, terms[label], new_term)
+                terms[label] = new_term
+                out[j - from_right] += purity(measure, lookups, folded, weight)
+                j += 1 - 2 * from_right
+
+
+cdef inline bint may_cut_after(Scan scan, Py_ssize_t i) noexcept nogil:
+    return i + 1 >= scan.first and not is_tie(scan, i)
+
+
+cdef inline void add_up(Node node, const Entry* rows, Py_ssize_t n, Run* run) noexcept nogil:
+    cdef double amount = 0, weight = 0
+    cdef Py_ssize_t i
+    for i in range(n):
+        amount += amount_of(node, rows[i].row)
+        weight += weight_of(node, rows[i].row)
+    run.amount, run.weight = amount, weight
