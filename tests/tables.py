@@ -8,7 +8,7 @@ SPLITS = ["multiway", "binary", "grouped"]
 
 
 def mixed_table(seed, n_rows=60, n_classes=3, gaps=0.15, times=False):
-    """Return X with text, boolean, tied and untied numeric columns, and noisy labels."""
+    """Return text, boolean, tied and untied numeric columns, and noisy labels."""
     rng = np.random.default_rng(seed)
     columns = {
         "colour": rng.choice(list("abcde"), n_rows, p=[0.4, 0.3, 0.2, 0.06, 0.04]),

@@ -152,9 +152,9 @@ class TreeEstimator(BaseEstimator):
         check_version(state.get("version"))
         # A parameter that is newer than the pickle takes its default.
         for name, parameter in signature(type(self)).parameters.items():
-            vars(self)[name] = parameter.default
+            self.__dict__[name] = parameter.default
         with reading():
-            vars(self).update(state["attributes"])
+            self.__dict__.update(state["attributes"])
             if state["model"] is not None:
                 self._load_fitted(state["model"])
 
@@ -197,8 +197,8 @@ class TreeEstimator(BaseEstimator):
             fitted["feature_names_in_"] = np.array(names, dtype=object)
         if tree.classes is not None:
             fitted["classes_"] = tree.classes.copy()
-        vars(self).pop("feature_names_in_", None)
-        vars(self).update(fitted)
+        self.__dict__.pop("feature_names_in_", None)
+        self.__dict__.update(fitted)
 
     def _fitted_tree(self) -> Tree:
         if "tree_" not in vars(self):

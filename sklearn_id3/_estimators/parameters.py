@@ -17,9 +17,8 @@ def _is_whole(value: Any) -> bool:
 
 
 def _is_number(value: Any) -> bool:
-    return (
-        isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e308
-    )  # type: ignore[operator]
+    is_real = isinstance(value, Real) and not isinstance(value, bool)
+    return is_real and abs(value) < 1e308
 
 
 def _is_fraction(value: Any) -> bool:

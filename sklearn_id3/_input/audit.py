@@ -15,7 +15,9 @@ from .messages import sample, warn
 
 _CURRENCY = r"(?:[$€£¥₹]|usd|eur|gbp|chf)"
 _NUMBER = re.compile(
-    rf"['(]?[-+−–]?{_CURRENCY}? ?[-+−]?[.,]?\d[\d.,'’ ]*(?:e[-+]?\d+)? ?(?:%|{_CURRENCY})?[-)]?"
+    rf"['(]?[-+−–]?{_CURRENCY}? ?[-+−]?"
+    r"[.,]?\d[\d.,'’ ]*"
+    rf"(?:e[-+]?\d+)? ?(?:%|{_CURRENCY})?[-)]?"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(

@@ -32,7 +32,9 @@ def from_any(values: Any) -> Array:
     if is_instance(values, "pyarrow", "Array", "ChunkedArray"):
         return from_arrow(values)
     if isinstance(values, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(values), None, values.data.astype(object))  # type: ignore[call-overload]
+        cells = values.data.astype(object)
+        cells[np.ma.getmaskarray(values)] = None
+        return cells
     # Without dtype=object, one string in a list would turn everything into text.
     return np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
 
@@ -42,7 +44,7 @@ def from_sequence(values: Any, name: str) -> Array:
     array = from_any(values) if hasattr(values, "__array__") else _objects(list(values))
     if array.ndim != 1 or len(array) == 0:
         raise ValueError(
-            f"{name} must be one sequence that is not empty; its shape is {array.shape}."
+            f"{name} must be one sequence, and not empty; its shape is {array.shape}."
         )
     return array
 

@@ -23,6 +23,8 @@ from .containers import Array
 from .messages import sample, warn
 from .tables import Table
 
+_WORTH_KEEPING = 1000  # rows, above which checking codes beats translating them
+
 
 def learn_features(
     table: Table,
@@ -78,11 +80,14 @@ def recode(levels: Levels, new_codes: list[int]) -> NDArray[Any]:
     most = max(new_codes, default=0)
     dtype = np.int8 if most < 2**7 else np.int16 if most < 2**15 else np.int32
     codes = levels.codes
-    is_worth_checking = len(codes) > 1000 and codes.dtype == dtype
-    if is_worth_checking and new_codes == list(range(len(new_codes))):
+    if (
+        len(codes) > _WORTH_KEEPING
+        and codes.dtype == dtype
+        and new_codes == list(range(len(new_codes)))
         # The core trusts codes, and pandas lets a caller skip their validation.
-        if codes.min() >= GAP and codes.max() <= most:
-            return np.ascontiguousarray(codes)
+        and GAP <= codes.min() <= codes.max() <= most
+    ):
+        return np.ascontiguousarray(codes)
     return np.array([*new_codes, GAP], dtype).take(codes)
 
 
@@ -95,13 +100,13 @@ def encode(feature: Feature, array: Array, refuse_unseen: bool) -> NDArray[Any]:
     column = read_ordered(array, feature.kind, subject_of(feature.name))
     if feature.kind == "numeric":
         audit_integers(feature, column)
-    elif (column.timezone is None) != (feature.timezone is None):
-        if not np.isnan(column.values).all():
-            had = "no time zone" if feature.timezone is None else "a time zone"
-            raise ValueError(
-                f"{subject_of(feature.name)} had {had} in training, but not now. Make "
-                "them agree with .dt.tz_localize()."
-            )
+    is_zoned = feature.timezone is not None
+    if is_zoned != (column.timezone is not None) and not np.isnan(column.values).all():
+        had = "a time zone" if is_zoned else "no time zone"
+        raise ValueError(
+            f"{subject_of(feature.name)} had {had} in training, unlike here. Make them "
+            "agree with .dt.tz_localize()."
+        )
     return column.values
 
 

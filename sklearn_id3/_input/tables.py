@@ -76,7 +76,9 @@ def _wrap(X: Any, needs_dtypes: bool) -> Table:
     if isinstance(X, pd.DataFrame):
         return _wrap_pandas(X, needs_dtypes)
     if is_instance(X, "polars", "DataFrame"):
-        return Table(*X.shape, X.columns, lambda j: from_polars(X.to_series(j)))  # type: ignore[call-arg]
+        return Table(
+            X.height, X.width, X.columns, lambda j: from_polars(X.to_series(j))
+        )
     if is_instance(X, "pyarrow", "Table", "RecordBatch"):
         return Table(
             X.num_rows, X.num_columns, X.schema.names, lambda j: from_arrow(X.column(j))
@@ -97,10 +99,10 @@ def _wrap(X: Any, needs_dtypes: bool) -> Table:
 def _wrap_pandas(frame: pd.DataFrame, needs_dtypes: bool) -> Table:
     n_rows, n_columns = frame.shape
     names: list[Hashable] = np.asarray(frame.columns, dtype=object).tolist()
-    if n_rows * n_columns <= _FEW_CELLS:
-        if all(dtype is _FLOAT64 for dtype in frame.dtypes.values):
-            array = frame.to_numpy()
-            return Table(n_rows, n_columns, names, lambda j: array[:, j])
+    is_small = n_rows * n_columns <= _FEW_CELLS
+    if is_small and all(dtype is _FLOAT64 for dtype in frame.dtypes.values):
+        array = frame.to_numpy()
+        return Table(n_rows, n_columns, names, lambda j: array[:, j])
 
     if n_rows == 1 and not needs_dtypes:
         # Scoring one row is common, and a cell is far cheaper to fetch than a column.

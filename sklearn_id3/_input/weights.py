@@ -46,8 +46,8 @@ def check_weights(weights: NDArray[np.float64], parameter: str) -> None:
         )
     if not SMALLEST_SCALE <= largest <= LARGEST_SCALE:
         raise ValueError(
-            f"The largest weight from {parameter} is {largest:g}, outside the supported "
-            f"{SMALLEST_SCALE:g} to {LARGEST_SCALE:g}. Rescale the weights."
+            f"The largest weight from {parameter} is {largest:g}, outside the "
+            f"supported {SMALLEST_SCALE:g} to {LARGEST_SCALE:g}. Rescale the weights."
         )
 
 

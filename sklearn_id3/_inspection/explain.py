@@ -68,7 +68,7 @@ def _rules(
 ) -> NDArray[Any]:
     names = [tree.features[j].name for j in tree.router.used_features]
     values = dict(zip(names, columns, strict=True))
-    rows_at = pd.Series(nodes).groupby(nodes).indices
+    rows_at: dict[Any, Any] = pd.Series(nodes).groupby(nodes).indices
     rules = np.empty(len(nodes), object)
     for visit, conditions in walk_rules(tree, toward=list(rows_at)):
         if (rows := rows_at.get(visit.node)) is None:

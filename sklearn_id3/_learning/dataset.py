@@ -97,12 +97,10 @@ class Dataset:
         self.has_ties = (by_column[:, 1:] == by_column[:, :-1]).any(1).view(np.uint8)
 
         self.xlogx = self._tabulate_xlogx()
-        counts_rows = examples.weights is None and examples.classes is not None
-        self.steps = _xlogx_steps(n_rows if ordered and counts_rows else 0)
         # Scratch space by row or by position, which each node uses its own part of.
         self.residuals = np.empty(n_rows if examples.classes is None else 0)
         self.branch_of_row = np.empty(n_rows, np.int32)
-        self.side_of_row = np.empty(n_rows, np.uint8)  # a quarter of the cache
+        self.byte_of_row = np.empty(n_rows, np.uint8)
         self.spare_order = np.empty(n_rows, ENTRY)
 
     def _pack(self, dense: list[int], map_: Map) -> NDArray[np.uint8]:
@@ -140,11 +138,7 @@ class Dataset:
         weights = self.examples.weights
         if weights is not None and not np.array_equal(weights, np.floor(weights)):
             return np.empty(0)
-        x = np.arange(min(self.examples.total_weight + 1, _XLOGX_LENGTH), dtype=float)
+        # The scan of unweighted sorted columns looks up every count.
+        length = self.n_rows if self.values and weights is None else _XLOGX_LENGTH
+        x = np.arange(min(self.examples.total_weight, length) + 1, dtype=float)
         return x * np.log2(np.maximum(x, 1))
-
-
-def _xlogx_steps(n: int) -> NDArray[np.float64]:
-    """Return (x + 1) log2(x + 1) - x log2(x) for x below n, without cancellation."""
-    x = np.arange(n, dtype=float)
-    return np.log2(x + 1) + x * np.log1p(1 / np.maximum(x, 1)) / np.log(2)

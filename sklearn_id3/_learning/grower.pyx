@@ -13,6 +13,11 @@ from .search cimport GO_ON, Search
 
 import numpy as np
 
+# Branches by row are read at random, so bytes, which stay in cache, are faster.
+ctypedef fused Branch:
+    uint8_t
+    int32_t
+
 cdef packed struct Pending:
     int32_t start
     int32_t end
@@ -29,7 +34,7 @@ cdef class Grower:
     cdef Node node
     cdef Entry[::1] spare_order
     cdef int32_t[::1] starts, cursors, branch_of_row
-    cdef uint8_t[::1] side_of_row
+    cdef uint8_t[::1] byte_of_row
     cdef Stack pending
     cdef Piece piece
 
@@ -37,7 +42,7 @@ cdef class Grower:
         self.search = Search(dataset, settings, checkpoint)
         self.node = self.search.node
         self.spare_order = dataset.spare_order
-        self.branch_of_row, self.side_of_row = dataset.branch_of_row, dataset.side_of_row
+        self.branch_of_row, self.byte_of_row = dataset.branch_of_row, dataset.byte_of_row
         most_branches = self.search.tally.values.shape[0] + 2
         self.starts, self.cursors = np.empty((2, most_branches), np.int32)
         self.pending = Stack(sizeof(Pending))
@@ -115,7 +120,7 @@ cdef class Grower:
     cdef void divide(self, Py_ssize_t n_branches) noexcept nogil:
         """Partition the node's range by branch, in every order, and set `starts`."""
         cdef Entry* rows = entries(self.node, 0)
-        cdef const int32_t* branches = &self.search.branches[0]
+        cdef int32_t* branches = &self.search.branches[0]
         cdef Py_ssize_t i, n = self.node.n_rows, n_orders = self.node.orders.shape[0]
         memset(&self.starts[0], 0, (n_branches + 1) * sizeof(int32_t))
         for i in range(n):
@@ -125,27 +130,34 @@ cdef class Grower:
 
         if n_orders == 1 or self.node.depth + 1 >= self.node.rules.max_depth:
             pass  # there are no sorted columns, or the children will not search them
-        elif n_branches == 2:
-            for i in range(n):
-                self.side_of_row[rows[i].row] = branches[i]
-            for i in range(1, n_orders):
-                self.partition_in_two(entries(self.node, i))
+        elif n_branches <= 256:
+            self.partition_sorted(&self.byte_of_row[0], n_branches)
         else:
-            for i in range(n):
-                self.branch_of_row[rows[i].row] = branches[i]
-            for i in range(1, n_orders):
-                self.partition(entries(self.node, i), n_branches, True)
-        self.partition(rows, n_branches, False)
+            self.partition_sorted(&self.branch_of_row[0], n_branches)
+        self.partition(rows, n_branches, branches, False)
 
-    cdef void partition(self, Entry* rows, Py_ssize_t n_branches, bint by_row) noexcept nogil:
+    cdef void partition_sorted(self, Branch* branch_of_row, Py_ssize_t n_branches) noexcept nogil:
+        cdef const Entry* rows = entries(self.node, 0)
         cdef const int32_t* branches = &self.search.branches[0]
-        cdef const int32_t* branch_of_row = &self.branch_of_row[0]
+        cdef Py_ssize_t i
+        for i in range(self.node.n_rows):
+            branch_of_row[rows[i].row] = branches[i]
+        for i in range(1, self.node.orders.shape[0]):
+            if n_branches == 2:
+                self.partition_in_two(entries(self.node, i))
+            else:
+                self.partition(entries(self.node, i), n_branches, branch_of_row, True)
+
+    cdef void partition(
+        self, Entry* rows, Py_ssize_t n_branches, Branch* branches, bint by_row
+    ) noexcept nogil:
+        """Order rows stably by their branches, which are listed by row or by position."""
         cdef Entry* spare = &self.spare_order[self.node.start]
         cdef int32_t* cursors = &self.cursors[0]
         cdef Py_ssize_t i, branch, place
         memcpy(cursors, &self.starts[0], n_branches * sizeof(int32_t))
         for i in range(self.node.n_rows):
-            branch = branch_of_row[rows[i].row] if by_row else branches[i]
+            branch = branches[rows[i].row if by_row else i]
             place = cursors[branch]
             cursors[branch] = place + 1
             spare[place] = rows[i]
@@ -153,7 +165,7 @@ cdef class Grower:
 
     cdef void partition_in_two(self, Entry* rows) noexcept nogil:
         """Write each row to both sides and advance one: no branch, no cursor table."""
-        cdef const uint8_t* side_of_row = &self.side_of_row[0]
+        cdef const uint8_t* side_of_row = &self.byte_of_row[0]
         cdef Entry* spare = &self.spare_order[self.node.start]
         cdef Py_ssize_t i, n_right = 0
         cdef Entry entry

@@ -4,7 +4,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from .._tree.columns cimport Column, Columns, code_at
+from .._tree.columns cimport Columns, copy_codes
 from .node cimport Entry
 
 cdef enum:
@@ -14,18 +14,13 @@ cdef enum:
 def pack_codes(list columns, list n_categories, uint8_t[:, ::1] codes, rows):
     """Copy a range of rows of categorical columns into a row-major matrix."""
     cdef Columns borrowed = Columns(columns, n_categories, codes.shape[0])
-    cdef Py_ssize_t j, row, end, start = rows.start, stop = rows.stop
-    cdef Py_ssize_t width = codes.shape[1]
-    cdef Column column
-    cdef uint8_t* out
+    cdef Py_ssize_t j, count, start = rows.start, stop = rows.stop
     with nogil:
         while start < stop:
-            end = min(start + BLOCK, stop)
-            for j in range(width):
-                column, out = borrowed.at[j], &codes[0, j]
-                for row in range(start, end):
-                    out[row * width] = code_at(column, row)
-            start = end
+            count = min(<Py_ssize_t> BLOCK, stop - start)
+            for j in range(codes.shape[1]):
+                copy_codes(borrowed.at[j], start, count, &codes[start, j], codes.shape[1])
+            start += count
 
 
 def write_sort_keys(const double[::1] values, uint64_t row_mask, uint64_t[::1] keys):

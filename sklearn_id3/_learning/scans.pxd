@@ -26,10 +26,9 @@ cdef packed struct Run:
 
 cdef class Scanner:
     cdef Node node
-    cdef const double[::1] steps
     cdef Run[::1] runs
     cdef double[:, ::1] purities, sides
-    cdef int32_t[::1] left_counts
+    cdef int32_t[::1] left_counts, run_ends
 
     cdef Left best_cut(self, Scan scan, Split* split) noexcept nogil
     cdef Left scan_counts(self, Scan scan, Split* split) noexcept nogil

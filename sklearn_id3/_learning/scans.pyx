@@ -2,7 +2,10 @@
 """Move sorted rows from right to left, and find the best place to cut.
 
 `scan_runs` serves every measure and any weights. The two commonest unweighted cases
-have scans of their own, which are three to five times faster.
+have faster scans of their own.
+
+Every class measure is convex along a run of rows of one class, so the run's best cut
+is the first or the last that is allowed in it.
 """
 
 cimport cython
@@ -23,8 +26,9 @@ RUN = np.dtype([("amount", "f8"), ("weight", "f8"), ("label", "i4"), ("end", "i4
 @cython.final
 cdef class Scanner:
     def __init__(self, Node node, dataset):
-        self.node, self.steps = node, dataset.steps
+        self.node = node
         n_rows = dataset.n_rows if dataset.values else 0
+        self.run_ends = np.empty(n_rows, np.int32)
         self.runs = np.empty(n_rows, RUN)
         self.purities = np.empty((2, n_rows))
         self.sides = np.empty((2, dataset.n_classes))
@@ -39,28 +43,39 @@ cdef class Scanner:
         return self.scan_runs(scan, split)
 
     cdef Left scan_counts(self, Scan scan, Split* split) noexcept nogil:
-        """Update the gain by four lookups for each row that moves."""
-        cdef Py_ssize_t i, label, n_left, cut = 0, n = self.node.n_rows
+        """Move a run of one class at a time, updating the gain by six lookups."""
+        cdef Py_ssize_t i, j, n_runs = 0, n = self.node.n_rows
+        cdef int32_t* ends = &self.run_ends[0]
+        for i in range(1, scan.last):  # branch-free: noisy labels cannot be predicted
+            ends[n_runs] = i
+            n_runs += scan.rows[i].label != scan.rows[i - 1].label
+        ends[n_runs] = scan.last
+
+        cdef const double* xlogx = self.node.lookups.xlogx
         cdef int32_t* left = &self.left_counts[0]
         cdef const int32_t* counts = &self.node.counts[0]
-        cdef const double* steps = &self.steps[0]
         cdef double tolerance = self.node.tolerance[<int> ENTROPY] * n
-        cdef double gain = 0, best = 0, to_beat = scan.floor * n
+        cdef double gain, before = 0, after, cells = 0, to_beat = scan.floor * n
+        cdef Py_ssize_t label, n_left, n_right, end, cut, start = 0, best = 0
         for i in range(self.node.n_classes):
             left[self.node.label_of[i]] = 0
-        for i in range(scan.last):
-            label = scan.rows[i].label
+        for j in range(n_runs + 1):
+            end, label = ends[j], scan.rows[start].label
             n_left = left[label]
-            left[label] = n_left + 1
-            gain += (steps[n_left] - steps[counts[label] - 1 - n_left]) - (
-                steps[i] - steps[n - 1 - i]
-            )
-            # Few cuts improve on the best, so only those pay to look at the values.
-            if unlikely(gain > to_beat) and may_cut_after(scan, i):
-                cut, best, to_beat = i + 1, gain, gain + tolerance
-        if cut:
-            split.fall = split.gain = best / n
-        return Left(cut, cut)
+            n_right = counts[label] - n_left
+            after = cells + moved(xlogx, n_left, n_right, end - start) - moved(xlogx, 0, n, end)
+            # Few runs come near the best, so only those pay to look at the values.
+            if unlikely(max(before, after) > to_beat):
+                for i in range(2):
+                    cut = outer_cut(scan, start, end, i)
+                    gain = cells + moved(xlogx, n_left, n_right, max(cut - start, 0)) - moved(xlogx, 0, n, cut)
+                    if cut and gain > to_beat:
+                        best, to_beat = cut, gain + tolerance
+                        split.fall = split.gain = gain / n
+            cells += moved(xlogx, n_left, n_right, end - start)
+            left[label] = n_left + end - start
+            start, before = end, after
+        return Left(best, best)
 
     cdef Left scan_residuals(self, Scan scan, Split* split) noexcept nogil:
         """With centred residuals, the fall is their left sum squared / (left * right)."""
@@ -110,11 +125,7 @@ cdef class Scanner:
         return best
 
     cdef Py_ssize_t list_runs(self, Scan scan) noexcept nogil:
-        """Sum the rows into runs, and return how many there are.
-
-        Every class measure is convex along rows of one class, so the best cut is at
-        an end of the allowed range, or beside a change of class or a tie.
-        """
+        """Sum the rows into runs, and return how many there are."""
         cdef Py_ssize_t start, limit, end = 0, n_runs = 0, n = self.node.n_rows
         cdef int32_t label
         cdef bint tied
@@ -177,6 +188,28 @@ cdef class Scanner:
 
 cdef inline bint may_cut_after(Scan scan, Py_ssize_t i) noexcept nogil:
     return i + 1 >= scan.first and not is_tie(scan, i)
+
+
+cdef inline double moved(
+    const double* xlogx, Py_ssize_t n_left, Py_ssize_t n_right, Py_ssize_t n_moved
+) noexcept nogil:
+    """Return the change in xlogx(left) + xlogx(right) when some rows go left."""
+    return (xlogx[n_left + n_moved] - xlogx[n_left]) + (
+        xlogx[n_right - n_moved] - xlogx[n_right]
+    )
+
+
+cdef inline Py_ssize_t outer_cut(
+    Scan scan, Py_ssize_t start, Py_ssize_t end, bint last
+) noexcept nogil:
+    """Return the first or last cut allowed from start to end; 0 if there is none."""
+    cdef Py_ssize_t i, cut
+    start = max(start, scan.first)
+    for i in range(end - start + 1):
+        cut = end - i if last else start + i
+        if not is_tie(scan, cut - 1):
+            return cut
+    return 0
 
 
 cdef inline void add_up(Node node, const Entry* rows, Py_ssize_t n, Run* run) noexcept nogil:

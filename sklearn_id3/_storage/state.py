@@ -76,8 +76,8 @@ def dump_tree(tree: Tree) -> dict[str, Any]:
         "estimates": None if tree.estimates is None else tree.estimates.ravel(),
     }
     if tree.classes is not None:
-        dtype = _LABEL_TYPES.get(tree.classes.dtype.kind, tree.classes.dtype.name)
-        state["classes"] = {"dtype": dtype, "labels": tag(tree.classes.tolist())}
+        kind = _LABEL_TYPES.get(tree.classes.dtype.kind, tree.classes.dtype.name)
+        state["classes"] = {"dtype": kind, "labels": tag(tree.classes.tolist())}
     for name, dtype in _LISTS.items():
         lists = getattr(tree, name)
         fields = {field: lists.items[field].copy() for field in dtype.names or ()}

@@ -1,4 +1,13 @@
-from libc.stdint cimport int8_t, int16_t, int32_t
+from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
+
+ctypedef fused Code:
+    int8_t
+    int16_t
+    int32_t
+
+ctypedef fused Copy:
+    uint8_t
+    double
 
 cdef struct Column:
     const void* data
@@ -11,13 +20,24 @@ cdef class Columns:
     cdef Column* at
 
 
-cdef inline int code_at(Column column, Py_ssize_t row) noexcept nogil:
-    """Read a code. A gap becomes n_categories, and an unseen value one more."""
-    cdef int code
+cdef inline void copy_codes(
+    Column column, Py_ssize_t start, Py_ssize_t count, Copy* out, Py_ssize_t stride
+) noexcept nogil:
+    """Copy some codes. A gap becomes n_categories, and an unseen value one more."""
+    cdef int n = column.n_categories
     if column.itemsize == 1:
-        code = (<const int8_t*> column.data)[row]
+        copy_typed(<int8_t*> column.data + start, count, n, out, stride)
     elif column.itemsize == 2:
-        code = (<const int16_t*> column.data)[row]
+        copy_typed(<int16_t*> column.data + start, count, n, out, stride)
     else:
-        code = (<const int32_t*> column.data)[row]
-    return code if code >= 0 else column.n_categories - 1 - code
+        copy_typed(<int32_t*> column.data + start, count, n, out, stride)
+
+
+cdef inline void copy_typed(
+    Code* codes, Py_ssize_t count, int n_categories, Copy* out, Py_ssize_t stride
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef int code
+    for i in range(count):
+        code = codes[i]
+        out[i * stride] = code if code >= 0 else n_categories - 1 - code

@@ -4,7 +4,7 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
-from .columns cimport Column, Columns, code_at
+from .columns cimport Column, Columns, copy_codes
 from .layout cimport Cut, Route
 
 import numpy as np
@@ -50,52 +50,52 @@ cdef class Router:
         self.cut_offsets, self.cuts = tree.cuts.offsets, tree.cuts.items
         self.route_offsets, self.routes = tree.routes.offsets, tree.routes.items
         self.steps = np.empty(tree.node_count, STEP)
-        self.used_features = []
-        self.n_categories = []
-        self.fill_tables(self.fill_steps(tree))
+        used = np.flatnonzero(np.bincount(tree.feature + 1)[1:])
+        self.used_features = used.tolist()
+        self.n_categories = [
+            len(feature.categories) if feature.is_categorical else -1
+            for feature in map(tree.features.__getitem__, self.used_features)
+        ]
+        column_of = np.zeros(len(tree.features), np.intp)
+        column_of[used] = np.arange(len(used))
+        n_codes = np.array(self.n_categories, np.intp) + 2
+        self.fill_tables(self.fill_steps(tree, column_of, n_codes), n_codes)
 
-    cdef Py_ssize_t fill_steps(self, tree) except -1:
+    cdef Py_ssize_t fill_steps(
+        self, tree, const Py_ssize_t[::1] column_of, const Py_ssize_t[::1] n_codes
+    ) except -1:
         """Choose each node's test, and return the total length of their tables."""
         cdef const int32_t[::1] feature = tree.feature
         cdef const int32_t[::1] first_child = tree.first_child
         cdef const int32_t[::1] default_branch = tree.default_branch
-        cdef int32_t[::1] column = np.full(len(tree.features), -1, np.int32)
-        cdef Py_ssize_t node, n_codes, n_routes, n_entries = 0
+        cdef Py_ssize_t node, n_routes, n_entries = 0
         cdef Step* step
         for node in range(feature.shape[0]):
             step = &self.steps[node]
             step.test = LEAF
             if feature[node] < 0:
                 continue
-            if column[feature[node]] < 0:
-                column[feature[node]] = len(self.used_features)
-                self.used_features.append(feature[node])
-                used = tree.features[feature[node]]
-                self.n_categories.append(
-                    len(used.categories) if used.is_categorical else -1
-                )
-            step.column = column[feature[node]]
+            step.column = column_of[feature[node]]
             step.first_child = first_child[node]
             step.default_child = node
             if default_branch[node] >= 0:
                 step.default_child = first_child[node] + default_branch[node]
 
-            n_codes = <Py_ssize_t> self.n_categories[step.column] + 2
             n_routes = self.route_offsets[node + 1] - self.route_offsets[node]
             if n_routes == 0:
                 step.test = SEARCH_CUTS
                 if self.cut_offsets[node + 1] - self.cut_offsets[node] == 1:
                     step.test = ONE_CUT
                     step.operand = self.cuts[self.cut_offsets[node]].threshold
-            elif n_codes > max(<Py_ssize_t> SMALL_TABLE, 4 * n_routes):
+            elif n_codes[step.column] > max(<Py_ssize_t> SMALL_TABLE, 4 * n_routes):
                 step.test = SEARCH_ROUTES
             else:
                 step.test = TABLE
                 step.operand = n_entries
-                n_entries += n_codes
+                n_entries += n_codes[step.column]
         return n_entries
 
-    cdef int fill_tables(self, Py_ssize_t n_entries) except -1:
+    cdef int fill_tables(self, Py_ssize_t n_entries, const Py_ssize_t[::1] n_codes) except -1:
         cdef Py_ssize_t node, start, i
         cdef Step* step
         self.tables = np.empty(n_entries, np.int32)
@@ -104,7 +104,7 @@ cdef class Router:
             if step.test != TABLE:
                 continue
             start = <Py_ssize_t> step.operand
-            for i in range(<Py_ssize_t> self.n_categories[step.column] + 2):
+            for i in range(n_codes[step.column]):
                 self.tables[start + i] = step.default_child
             for i in range(self.route_offsets[node], self.route_offsets[node + 1]):
                 self.tables[start + self.routes[i].code] = (
@@ -190,9 +190,7 @@ cdef class Router:
 cdef void load(
     Column column, Py_ssize_t start, Py_ssize_t count, double* out
 ) noexcept nogil:
-    cdef Py_ssize_t i
     if column.n_categories < 0:
         memcpy(out, <const double*> column.data + start, count * sizeof(double))
     else:
-        for i in range(count):
-            out[i] = code_at(column, start + i)
+        copy_codes(column, start, count, out, 1)
