@@ -210,3 +210,22 @@ def test_time_zones_compare_as_instants_and_never_with_naive_times():
     with pytest.raises(ValueError, match="'t' had a time zone"):
         model.predict(pd.DataFrame({"t": DAYS}))
     assert model.apply(pd.DataFrame({"t": [None]})).tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.period_range("2020-01", periods=4, freq="M"),
+        pd.date_range("2020", periods=4, tz="dateutil/Europe/Paris"),
+    ],
+)
+def test_periods_and_dateutil_zones_split_in_order(column):
+    frame = pd.DataFrame({"t": column})
+    model = ID3Classifier().fit(frame, [0, 0, 1, 1])
+    assert model.get_n_leaves() == 2
+    assert [model.predict(frame[i : i + 1])[0] for i in range(4)] == [0, 0, 1, 1]
+
+
+def test_no_printed_threshold_equals_a_float32_value_above_it():
+    model = ID3Classifier().fit(np.float32([[0.1], [0.2]]), [0, 1])
+    assert export_rules(model)["rule"].tolist() == ["x0 <= 0.15", "x0 > 0.15"]

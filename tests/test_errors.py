@@ -75,6 +75,7 @@ def test_wrong_parameters(estimator):
         ),
         ((X.assign(age=1j), y), ValueError, "Complex.*'age'"),
         ((np.array([[10**17]] * 3, "M8[s]"), y), ValueError, "over 10,000 years"),
+        ((X, "age"), ValueError, "not a name"),
         ((X, None), ValueError, "requires y"),
         ((X, [0, None, 1]), ValueError, "y is missing.*position 1"),
         ((X, [0, np.inf, 1]), ValueError, "y holds infinity"),

@@ -1,5 +1,6 @@
 """Nothing is misread in silence. Any `DataWarning` not expected here fails its test."""
 
+import datetime as dt
 import io
 import warnings
 
@@ -197,6 +198,41 @@ def test_other_spellings_get_one_warning_with_both(fitted, given):
         assert f"{value!r} for {fitted[0]!r}" in str(warning.message)
 
 
+@pytest.mark.parametrize(
+    ("fitted", "given"),
+    [
+        (pd.cut([1, 5], [0, 2, 9]), [1, 5]),
+        (["low", "high"], [0.3]),
+        ([True, False], ["no"]),
+    ],
+)
+def test_values_of_a_type_never_seen_are_reported(fitted, given):
+    model = fit(fitted)
+    with pytest.warns(DataWarning, match="'x' holds .* of another type"):
+        model.predict(column(given))
+
+
+def test_a_mask_follows_its_index_and_doubtful_positions_are_reported():
+    X = pd.DataFrame({1: [1, 2], 2: [1, 2]})
+    model = ID3Classifier(categorical_features=pd.Series({2: True, 1: False}))
+    assert model.fit(X, [0, 1]).is_categorical_.tolist() == [False, True]
+    with pytest.warns(DataWarning, match="taken as positions"):
+        ID3Classifier(categorical_features=[1]).fit(X, [0, 1])
+
+
+def test_counts_but_not_fractional_weights_excuse_distinct_values():
+    X, y = column([f"u{i}" for i in range(40)]), np.arange(40) % 2
+    assert ID3Classifier().fit(X, y, np.full(40, 9)).get_n_leaves() == 40
+    with pytest.warns(DataWarning, match="looks like an ID"):
+        ID3Classifier().fit(X, y, np.full(40, 1.2))
+
+
+def test_a_name_that_betrays_a_wrong_separator():
+    for name in "sep=", "a;b;c":
+        with pytest.warns(DataWarning, match="misread file.*sep="):
+            ID3Classifier().fit(pd.DataFrame({name: [0, 1]}), [0, 1])
+
+
 def test_a_new_category_is_quiet_unless_refused():
     model = fit(["sunny", "rainy"])
     assert model.apply(column(["foggy"])).tolist() == [0]
@@ -233,6 +269,14 @@ DATES = [f"2024-01-{day:02}" for day in range(1, 13)]
         ([*NUMBERS, "1,5"], "nearly all numbers.*'1,5'.*decimal="),
         (["$1,200", "$35"], "nearly all numbers"),
         (["price", *NUMBERS], "'price', and the first row may be a header"),
+        (
+            [str(i / 2) if i % 5 else "n.d." for i in range(40)],
+            "nearly all numbers.*'n.d.'",
+        ),
+        (["08:15", "17:40"], "nearly all times.*to_timedelta"),
+        ([dt.time(8, 15), dt.time(9)], "nearly all times.*08:15"),
+        (["2020-01", "2020-02"], "nearly all dates"),
+        ([f"u{i}" if i % 3 else None for i in range(50)], "looks like an ID"),
         (DATES, "nearly all dates.*to_datetime"),
         (["1/2/2024", "13 Feb 2024", "?"], "nearly all dates"),
         (["red", "Red", "blue"], "only in case.*'Red', 'red'.*str.lower"),

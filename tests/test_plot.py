@@ -384,5 +384,5 @@ def test_bad_arguments(model, weather):
 
 def test_without_matplotlib_the_error_names_the_extra(model, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.axes", None)
-    with pytest.raises(ImportError, match=r"sklearn-id3\[plot\]"):
+    with pytest.raises(ImportError, match=r"extra.*\[plot\]"):
         plot_tree(model)

@@ -107,6 +107,12 @@ def test_parameters_are_restored(weather):
     assert type(restored.min_samples_split) is float
 
 
+def test_any_collection_of_names_is_stored_as_a_list(weather):
+    for names in weather[0].columns[:1].array, {"outlook": 1}.keys(), {"outlook"}:
+        model = ID3Classifier(categorical_features=names).fit(*weather)
+        assert from_json(to_json(model)).categorical_features == ["outlook"]
+
+
 def test_what_json_cannot_hold_is_refused_but_pickles():
     X = [[frozenset("a")], [frozenset("b")]]
     model = ID3Classifier().fit(X, [0, 1])

@@ -58,6 +58,11 @@ def test_weather_measures(weather):
     assert ratios == near([0.156, 0.019, 0.152, 0.049])
 
 
+def test_counts_are_not_mistaken_for_labels():
+    with pytest.raises(TypeError, match="not a dict"):
+        information.entropy({"yes": 9, "no": 5})
+
+
 def test_measures_count_gaps_as_one_value():
     assert information.entropy(["a", "a", None, np.nan]) == 1
     assert information.gain_ratio(["a"] * 4, [0, 1, 0, 1]) == 0

@@ -56,6 +56,8 @@ def read_examples(
             kept = np.flatnonzero(weights)
             table, examples = table.take(kept), examples.take(kept)
 
-    audited_size = examples.total_size if audit else None
+    # A count of 3 stands for three rows, but a weight of 1.2 for just one.
+    n_rows = table.n_rows if examples.sizes is None else np.floor(examples.sizes).sum()
+    audited_size = n_rows if audit else None
     features, columns = learn_features(table, declared, audited_size, map_)
     return replace(examples, features=features, columns=columns), table

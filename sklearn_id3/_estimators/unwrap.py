@@ -51,6 +51,10 @@ class Unwrapped:
             )
 
 
+def is_search(model: Any) -> bool:
+    return all(hasattr(model, name) for name in ("estimator", "refit", "error_score"))
+
+
 def unwrap(model: Any) -> Unwrapped:
     transformers: list[Any] = []
     while not isinstance(model, TreeEstimator):
@@ -63,13 +67,14 @@ def unwrap(model: Any) -> Unwrapped:
             model = model.estimator
         elif hasattr(model, "best_estimator_"):
             model = model.best_estimator_
-        elif hasattr(model, "refit") and hasattr(model, "estimator"):
+        elif is_search(model):
             check_is_fitted(model)
             raise ValueError("This search kept no model. Fit it with refit=True.")
         else:
             raise TypeError(
                 "model must be a fitted sklearn_id3 estimator, or a search or Pipeline "
-                f"that ends in one; got {type(model).__name__}."
+                f"that ends in one; got {type(model).__name__}. If that wraps one, "
+                "pass the inner estimator, which may predict otherwise."
             )
     model._fitted_tree()
     return Unwrapped(model, transformers)

@@ -91,7 +91,7 @@ def _check_matplotlib(ax: Any) -> None:
     except ImportError as error:
         raise ImportError(
             "plot_tree needs matplotlib. Install it with the extra: "
-            "pip install 'sklearn-id3[plot]'"
+            "pip install '.[plot]' in the project's folder"
         ) from error
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(

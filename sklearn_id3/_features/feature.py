@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from .values import identity, loose_key, plain_text, value_text
+from .values import identity, loose_key, plain_text, type_name, value_text
 
 Kind = Literal["categorical", "numeric", "datetime", "duration"]
 KINDS = get_args(Kind)
@@ -36,12 +36,18 @@ class Feature:
     named: bool = True
     codes: dict[Hashable, int] = field(init=False, repr=False, compare=False)
     """Each category's code, keyed by `identity`."""
-    all_text: bool = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         codes = {identity(value): code for code, value in enumerate(self.categories)}
         object.__setattr__(self, "codes", codes)
-        object.__setattr__(self, "all_text", set(map(type, self.categories)) <= {str})
+
+    @cached_property
+    def types(self) -> set[str]:
+        return set(map(type_name, self.categories))
+
+    @property
+    def all_text(self) -> bool:
+        return self.types <= {"str"}
 
     @property
     def is_categorical(self) -> bool:

@@ -48,7 +48,11 @@ class Threshold:
         return ordered_text(feature, self.shown(feature, style))
 
     def _divides(self, candidate: float) -> bool:
-        return self.below <= candidate < self.above
+        if not self.below <= candidate < self.above:
+            return False
+        # A float32 column's 0.2 is a little over 0.2, but would be read as meeting it.
+        is_fraction = abs(candidate) < 2**24 and self.above != math.floor(self.above)
+        return not (is_fraction and float(np.float32(candidate)) == self.above)
 
     def _nearest_that_divides(self, *candidates: float) -> float | None:
         valid = filter(self._divides, candidates)

@@ -62,14 +62,18 @@ def loose_key(value: Any) -> Hashable:
     return Decimal(text) if _PLAIN_NUMBER.fullmatch(text) else text
 
 
+def type_name(value: Any) -> str:
+    """Name a canonical value's type. Numbers share one name, which sorts first."""
+    return "" if type(value) in (int, float) else type(value).__name__
+
+
 def sort_values(values: list[Any]) -> list[Any]:
     """Sort canonical values by kind, then naturally, so that input order is moot."""
     if set(map(type, values)) == {str}:
         return sorted(values)
     by_kind: dict[str, list[Any]] = {}
     for value in values:
-        kind = "" if type(value) in (int, float) else type(value).__name__
-        by_kind.setdefault(kind, []).append(value)
+        by_kind.setdefault(type_name(value), []).append(value)
     ordered = []
     for kind in sorted(by_kind):
         try:

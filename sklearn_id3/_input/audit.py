@@ -23,12 +23,20 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}"
     rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:,?[ t]\d.*)?"
+    r"|\d{4}-(?:0[1-9]|1[0-2])"
 )
 _STARTS_LIKE_A_QUANTITY = re.compile(rf"[^a-z]|{_CURRENCY}|{_MONTH}")
+_TIME = re.compile(r"(?:-?\d+ days?,? \+?)?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?")
 _GAP_MARK = re.compile(
     r"[-–—?.*_]*|#?n/?a|n\.a\.|nan|nat|null|none|missing|unknown|#.*[!?]"
 )
 _ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|index|key)|unnamed: 0)|.*[a-z](?:Id|ID)")
+
+_QUANTITIES = [
+    ("dates", "pandas.to_datetime", _DATE),
+    ("times", "pandas.to_timedelta", _TIME),
+    ("numbers", "pandas.to_numeric", _NUMBER),
+]
 
 _MOST_STRAYS = 0.1  # of the rows, in a column that is "nearly all" numbers
 _MOST_CODES = 20  # whole numbers kept as text, up to this many, are taken for codes
@@ -48,7 +56,8 @@ def audit_categories(
     if not declared and _warn_if_misread(feature, texts, codes, is_text):
         return
     audit_spellings(subject, feature.categories, texts)
-    if size >= _FEWEST_ID_ROWS and len(texts) >= _ID_SHARE * size:
+    n_present = size * np.count_nonzero(codes >= 0) / len(codes)
+    if n_present >= _FEWEST_ID_ROWS and len(texts) >= _ID_SHARE * n_present:
         _warn_of_id(subject, len(texts))
 
 
@@ -99,7 +108,15 @@ def audit_integers(feature: Feature, column: Ordered) -> bool:
 
 
 def audit_header(features: Sequence[Feature], columns: list[NDArray[Any]]) -> None:
-    """Check for a row of column names among the data."""
+    """Check for a misread header, and for a row of column names among the data."""
+    first = features[0].column_name
+    if first.startswith("sep=") or (
+        len(features) == 1 and re.search(r"[;\t].*[;\t]", first)
+    ):
+        warn(
+            f"Column {first!r} has a name that suggests a misread file. Read it with "
+            "the right sep= and skiprows=."
+        )
     pairs = zip(features, columns, strict=True)
     text = [(f, codes) for f, codes in pairs if f.is_categorical and f.all_text]
     if len(text) < max(2, len(features) / 2):
@@ -142,21 +159,21 @@ def _warn_if_misread(
     """Warn if a categorical column is nearly all numbers or dates."""
     if not any(map(_STARTS_LIKE_A_QUANTITY.match, texts)):
         return False
-    is_date = [bool(_DATE.fullmatch(text)) for text in texts]
-    if any(is_date):
-        noun, remedy, fits = "dates", "pandas.to_datetime", is_date
-    else:
-        noun, remedy = "numbers", "pandas.to_numeric"
-        fits = [bool(_NUMBER.fullmatch(text)) for text in texts]
-        if not any(fits):
-            return False
+    found = next((q for q in _QUANTITIES if any(map(q[2].fullmatch, texts))), None)
+    if found is None:
+        return False
+    noun, remedy, pattern = found
+    fits = [bool(pattern.fullmatch(text)) for text in texts]
 
     counts = np.bincount(codes[codes >= 0], minlength=len(texts))
     strays = [i for i, fit in enumerate(fits) if not fit]
     unexplained = counts[[i for i in strays if not _GAP_MARK.fullmatch(texts[i])]].sum()
     n_fitting = counts[fits].sum()
     is_one_slip = unexplained == 1 and n_fitting >= 4
-    if unexplained > _MOST_STRAYS * (n_fitting + unexplained) and not is_one_slip:
+    has_many = sum(fits) > _MOST_CODES
+    is_own_mark = has_many and len(strays) <= 2  # such as "n.d." or "<0.1"
+    are_few = unexplained <= _MOST_STRAYS * (n_fitting + unexplained)
+    if not (are_few or is_one_slip or is_own_mark) or not (is_text or has_many):
         return False
 
     if strays:
@@ -167,8 +184,9 @@ def _warn_if_misread(
         return False
     else:
         written = [v for v in feature.categories if isinstance(v, str)]
+        written = written or list(map(str, feature.categories))
         odd = [v for v in written if not v.replace(".", "", 1).lstrip("-").isdigit()]
-        cause = f"they are written as text, such as {sample((odd or written)[:2])}"
+        cause = f"they are not stored as {noun}, as in {sample((odd or written)[:2])}"
     warn(
         f"{subject_of(feature.name)} is nearly all {noun} but is read as categories, "
         f"since {cause}. Convert it with {remedy}, or read the file with the right "

@@ -56,6 +56,8 @@ class Ordered:
 def kind_of(array: Array) -> Kind:
     """Tell a column's kind from its dtype, or from its objects."""
     if not (isinstance(array, np.ndarray) and array.dtype == object):
+        if isinstance(array.dtype, pd.PeriodDtype):
+            return "datetime"
         return _KIND_OF_DTYPE.get(array.dtype.kind, "categorical")
     if len(array) and type(array[0]) is str:
         return "categorical"
@@ -64,7 +66,7 @@ def kind_of(array: Array) -> Kind:
 
 
 def kind_of_type(type_: type) -> Kind:
-    if issubclass(type_, dt.date | np.datetime64):
+    if issubclass(type_, dt.date | np.datetime64 | pd.Period):
         return "datetime"
     if issubclass(type_, dt.timedelta | np.timedelta64):
         return "duration"
@@ -148,20 +150,24 @@ def subject_of(name: Hashable) -> str:
 
 
 def _read_times(array: Array, kind: Kind, subject: str) -> Ordered:
+    if isinstance(array.dtype, pd.PeriodDtype):
+        array = array.to_timestamp()
     timezone = getattr(array, "tz", None)
     if array.dtype == object:
-        present = array[~pd.isna(array)]
-        zones = {getattr(value, "tzinfo", None) for value in present}
+        original = np.array(
+            [v.start_time if isinstance(v, pd.Period) else v for v in array], object
+        )
+        held = [getattr(v, "tzinfo", None) for v in original if not pd.isna(v)]
+        zones = {zone if zone is None else str(zone): zone for zone in held}
         if None in zones and len(zones) > 1:
             raise ValueError(
                 f"{subject} mixes times with and without a time zone. Convert it with "
                 "pandas.to_datetime(..., utc=True)."
             )
-        timezone = next(iter(zones), None) if len(set(map(str, zones))) < 2 else "UTC"
+        timezone = next(iter(zones.values()), None) if len(zones) < 2 else "UTC"
         nothing = np.array("NaT", "M8[us]" if kind == "datetime" else "m8[us]")[()]
-        times = [nothing if v is None else v.asm8 for v in map(canonical, array)]
+        times = [nothing if v is None else v.asm8 for v in map(canonical, original)]
         micro = np.array([time.astype(nothing.dtype) for time in times])
-        original = array
     else:
         original = np.asarray(array if timezone is None else array.tz_convert(None))
         micro = original.astype(original.dtype.kind + "8[us]")

@@ -5,6 +5,7 @@ categories, time zones, integers with gaps, or the speed of Arrow text.
 """
 
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,11 @@ def from_any(values: Any) -> Array:
 
 def from_sequence(values: Any, name: str) -> Array:
     """Convert any iterable to one column, in which a tuple is one value."""
+    if isinstance(values, Mapping) or not np.iterable(values):
+        raise TypeError(
+            f"{name} must be a sequence with a value for each row, not a "
+            f"{type(values).__name__}. For counts, repeat each value that often."
+        )
     array = from_any(values) if hasattr(values, "__array__") else _objects(list(values))
     if array.ndim != 1 or len(array) == 0:
         raise ValueError(

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._features.feature import GAP, UNSEEN, Feature
-from .._features.values import identity, loose_key, sort_values
+from .._features.values import identity, loose_key, sort_values, type_name
 from .audit import audit_categories, audit_header, audit_integers, audit_ordered
 from .columns import (
     Levels,
@@ -115,7 +115,7 @@ def _encode_categories(
 ) -> NDArray[Any]:
     levels = read_levels(array, subject_of(feature.name))
     codes = codes_of(feature, levels.values)
-    if UNSEEN in codes and all(type(c) is bool for c in feature.categories):
+    if UNSEEN in codes and feature.types == {"bool"}:
         # Numeric arrays hold a boolean column as 0 and 1.
         values = [
             bool(v) if type(v) is int and v in (0, 1) else v for v in levels.values
@@ -146,6 +146,14 @@ def _report_unseen(feature: Feature, unseen: list[Any], refuse: bool) -> None:
         warn(
             f"{subject} has values spelled otherwise than in training: {near_misses}. "
             "They are treated as new values. Use the training data's spelling and type."
+        )
+    elif feature.types and (
+        strangers := [v for v in unseen if type_name(v) not in feature.types]
+    ):
+        warn(
+            f"{subject} holds {sample(strangers)}, but in training its values were of "
+            f"another type, such as {feature.categories[0]!r}. They are treated as new "
+            "values. Prepare the column as it was for training."
         )
 
 

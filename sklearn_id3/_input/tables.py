@@ -56,7 +56,7 @@ def read_table(X: Any, *, needs_dtypes: bool = True) -> Table:
         if size == 0:
             raise ValueError(
                 f"X is empty: it has 0 {unit}(s) (shape={shape}) while a minimum of 1 "
-                "is required."
+                "is required. If it came from a file, check sep= and header=."
             )
     if table.names is not None and len(set(table.names)) < table.n_columns:
         repeated = [name for name, n in Counter(table.names).items() if n > 1]

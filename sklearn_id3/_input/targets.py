@@ -28,6 +28,11 @@ def read_target(y: Any, n_rows: int) -> Array:
         raise ValueError("Fitting requires y to be passed, but the target y is None.")
     if issparse(y):
         raise TypeError("A sparse y is not supported. Pass y.toarray().ravel().")
+    if isinstance(y, str):
+        raise ValueError(
+            f"y must hold the target's values, not a name: pass X[{y!r}], and drop "
+            "that column from X."
+        )
     is_table = len(getattr(y, "shape", ())) == 2
     array = y if is_table else from_any(y)
     shape = tuple(array.shape)

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from .._estimators.base import TreeEstimator
 from .._estimators.baselines import OneRClassifier, ZeroRClassifier
 from .._estimators.regressor import ID3Regressor
+from .._estimators.unwrap import is_search
 
 
 def compare_to_baselines(
@@ -84,7 +85,7 @@ def _declared_categorical(estimator: Any) -> dict[str, Any]:
     while not isinstance(estimator, TreeEstimator):
         if isinstance(estimator, Pipeline) and len(estimator) == 1:
             estimator = estimator[0]
-        elif hasattr(estimator, "refit") and hasattr(estimator, "estimator"):
+        elif is_search(estimator):
             estimator = estimator.estimator
         else:
             return {}

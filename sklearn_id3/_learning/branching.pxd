@@ -14,6 +14,7 @@ cdef class Brancher:
     cdef int32_t[::1] first_in_branch
 
     cdef void find(self, Split* split) noexcept nogil
+    cdef void choose_branches(self, Split* split) noexcept nogil
     cdef void branch_per_value(self) noexcept nogil
     cdef Py_ssize_t nearest_to_pool(self, double pool_weight) noexcept nogil
     cdef void single_out(self, Split* split) noexcept nogil

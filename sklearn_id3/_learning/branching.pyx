@@ -5,7 +5,7 @@ cimport cython
 from libc.math cimport INFINITY, log2
 from libc.string cimport memcpy, memset
 
-from .criteria cimport ENTROPY, row_purity, xlogx
+from .criteria cimport row_purity, xlogx
 from .node cimport (
     ALLOWED,
     LEAVES_TOO_SMALL,
@@ -36,12 +36,7 @@ cdef class Brancher:
         if self.tally.n_values < 2:
             split.bar = ONE_VALUE
             return
-        if self.node.rules.binary:
-            self.single_out(split)
-        else:
-            self.branch_per_value()
-            if self.node.rules.grouped and self.tally.n_branches > 2:
-                split.bits = self.grouper.merge_branches()
+        self.choose_branches(split)
         if self.tally.n_branches < 2:
             split.bar = LEAVES_TOO_SMALL
             return
@@ -53,6 +48,14 @@ cdef class Brancher:
             split.gain = self.fall(self.node.rules.information)
         if self.node.rules.per_split_info:
             split.split_info = self.split_info()
+
+    cdef void choose_branches(self, Split* split) noexcept nogil:
+        if self.node.rules.binary:
+            self.single_out(split)
+            return
+        self.branch_per_value()
+        if self.node.rules.grouped and self.tally.n_branches > 2:
+            split.bits = self.grouper.merge_branches()
 
     cdef void branch_per_value(self) noexcept nogil:
         """Give each value a branch, but one between them to those too rare for one.
@@ -164,13 +167,6 @@ cdef class Brancher:
         cdef double* amounts = &self.rows[0, 0]
         cdef Py_ssize_t branch, v, n_classes = self.node.n_classes
         cdef double weight, total = 0
-        if measure == ENTROPY and self.tally.n_branches == self.tally.n_values:
-            # Entropy's terms just add up, and flat loops are twice as fast.
-            for v in range(values[self.tally.n_values].start):
-                total += xlogx(self.node.lookups, self.tally.cells[v].weight)
-            for v in range(self.tally.n_values):
-                total -= xlogx(self.node.lookups, values[v].weight)
-            return fall_to(self.node, measure, total)
         for branch in range(self.tally.n_branches):
             v = self.first_in_branch[branch]
             if values[v].next_in_branch < 0:

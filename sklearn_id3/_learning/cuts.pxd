@@ -9,6 +9,7 @@ cdef class CutFinder:
     cdef Node node
     cdef Columns columns
     cdef const uint8_t[::1] has_gaps, has_ties
+    cdef uint8_t[::1] byte_of_row
     cdef Scanner scanner
     cdef Entry[::1] rotated
 

@@ -34,10 +34,12 @@ cpdef double midpoint(double below, double above) noexcept nogil:
 cdef class CutFinder:
     def __init__(self, Node node, dataset):
         self.node = node
-        self.columns = Columns(dataset.values, [-1] * len(dataset.values), dataset.n_rows)
+        n_columns, n_rows = len(dataset.values), dataset.n_rows
+        self.columns = Columns(dataset.values, [-1] * n_columns, n_rows)
         self.has_gaps, self.has_ties = dataset.has_gaps, dataset.has_ties
+        self.byte_of_row = dataset.byte_of_row
         self.scanner = Scanner(node, dataset)
-        self.rotated = np.empty(dataset.n_rows if dataset.values else 0, dataset.orders.dtype)
+        self.rotated = np.empty(n_rows if n_columns else 0, dataset.orders.dtype)
 
     cdef const double* values(self, int slot) noexcept nogil:
         return <const double*> self.columns.at[slot].data
@@ -79,8 +81,9 @@ cdef class CutFinder:
             other.default_branch = 0
             self.scan(gaps_first, &other)
             if other.bar == ALLOWED:
+                other.n_below -= n_gaps
                 order = compare_within_feature(self.node, other.fall, other.gain, split)
-                if order > 0 or (order == 0 and other.threshold < split.threshold):
+                if order > 0 or (order == 0 and other.n_below < split.n_below):
                     split[0] = other
 
         cdef Py_ssize_t i, n_cuts = 0
@@ -93,7 +96,8 @@ cdef class CutFinder:
         """Find the best cut that leaves enough on both sides."""
         cdef Py_ssize_t n = self.node.n_rows
         scan.first = max(scan.first, rows_for_a_leaf(self.node, scan.rows, 1))
-        scan.last = min(scan.last, n - rows_for_a_leaf(self.node, scan.rows + n - 1, -1))
+        cdef Py_ssize_t n_right = rows_for_a_leaf(self.node, scan.rows + n - 1, -1)
+        scan.last = min(scan.last, n - n_right)
         split.bar, split.fall = LEAVES_TOO_SMALL, -INFINITY
         if scan.first > scan.last:
             return
@@ -102,7 +106,7 @@ cdef class CutFinder:
             return
         cdef double below = scan.values[scan.rows[left.n_rows - 1].row]
         cdef double above = scan.values[scan.rows[left.n_rows].row]
-        split.bar, split.n_branches = ALLOWED, 2
+        split.bar, split.n_branches, split.n_below = ALLOWED, 2, left.n_rows
         split.threshold = INFINITY if isnan(above) else midpoint(below, above)
         if self.node.rules.per_split_info:
             split.split_info = split_information(
@@ -113,13 +117,17 @@ cdef class CutFinder:
 
     cdef void assign(self, int slot, const Split* split, int32_t* out) noexcept nogil:
         """Write the branch of each of the node's rows."""
-        cdef const Entry* rows = entries(self.node, 0)
-        cdef const double* values = self.values(slot)
-        cdef Py_ssize_t i
-        cdef double x
+        # Going by position spares a cache miss for each row's value.
+        cdef const Entry* rows = entries(self.node, slot + 1)
+        cdef uint8_t* side_of_row = &self.byte_of_row[0]
+        cdef Py_ssize_t i, n = self.count_present(slot)
+        for i in range(n):
+            side_of_row[rows[i].row] = i >= split.n_below
+        for i in range(n, self.node.n_rows):
+            side_of_row[rows[i].row] = split.default_branch
+        rows = entries(self.node, 0)
         for i in range(self.node.n_rows):
-            x = values[rows[i].row]
-            out[i] = split.default_branch if isnan(x) else x > split.threshold
+            out[i] = side_of_row[rows[i].row]
 
 
 cdef inline Py_ssize_t rows_for_a_leaf(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -85,6 +86,7 @@ class Dataset:
 
         self.cell_offsets = np.zeros(len(dense) + 1, np.int32)
         np.cumsum(self.n_codes[dense], out=self.cell_offsets[1:])
+        self.banks, self.code_shifts = _form_banks(self.cell_offsets.tolist())
         self.codes = self._pack(dense, map_)
         self.values = [self._as_floats(j) for j in ordered]
         self.sorted_values = np.empty((len(ordered), n_rows))
@@ -111,7 +113,14 @@ class Dataset:
             range(self.n_rows)[start : start + _ROWS_PER_PACK]
             for start in range(0, self.n_rows, _ROWS_PER_PACK)
         ]
-        list(map_(lambda rows: pack_codes(columns, n_categories, codes, rows), blocks))
+        list(
+            map_(
+                lambda rows: pack_codes(
+                    columns, n_categories, self.code_shifts, codes, rows
+                ),
+                blocks,
+            )
+        )
         return codes
 
     def _as_floats(self, j: int) -> NDArray[np.float64]:
@@ -142,3 +151,17 @@ class Dataset:
         length = self.n_rows if self.values and weights is None else _XLOGX_LENGTH
         x = np.arange(min(self.examples.total_weight, length) + 1, dtype=float)
         return x * np.log2(np.maximum(x, 1))
+
+
+def _form_banks(cell_offsets: list[int]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Group dense columns into banks whose cells one byte can number.
+
+    Each code is stored plus its column's shift within the bank, so that counting it
+    takes no arithmetic. Returns the banks' first columns and an end, and the shifts.
+    """
+    banks, shifts = [0], []
+    for slot, (start, end) in enumerate(pairwise(cell_offsets)):
+        if end - cell_offsets[banks[-1]] > _MAX_DENSE_CODES:
+            banks.append(slot)
+        shifts.append(start - cell_offsets[banks[-1]])
+    return np.array([*banks, len(shifts)], np.int32), np.array(shifts, np.int32)

@@ -107,7 +107,9 @@ cdef class Grouper:
             add_value(self.tally, v, &self.amounts[g, 0])
             self.weights[g] += self.tally.values[v].weight
         for g in range(n_groups):
-            self.purities[g] = group_purity(self.node, &self.amounts[g, 0], self.weights[g])
+            self.purities[g] = group_purity(
+                self.node, &self.amounts[g, 0], self.weights[g]
+            )
         return n_groups
 
     cdef Py_ssize_t bin_branches(self) noexcept nogil:

@@ -18,6 +18,10 @@ ctypedef fused Branch:
     uint8_t
     int32_t
 
+cdef enum:
+    CHUNK = 512
+    SMALL = 1000  # in so few rows, one stray is far more than the tolerance
+
 cdef packed struct Pending:
     int32_t start
     int32_t end
@@ -42,7 +46,8 @@ cdef class Grower:
         self.search = Search(dataset, settings, checkpoint)
         self.node = self.search.node
         self.spare_order = dataset.spare_order
-        self.branch_of_row, self.byte_of_row = dataset.branch_of_row, dataset.byte_of_row
+        self.branch_of_row = dataset.branch_of_row
+        self.byte_of_row = dataset.byte_of_row
         most_branches = self.search.tally.values.shape[0] + 2
         self.starts, self.cursors = np.empty((2, most_branches), np.int32)
         self.pending = Stack(sizeof(Pending))
@@ -74,7 +79,7 @@ cdef class Grower:
             return 0
         self.search.assign(&split)
         self.record_split(record, &split)
-        self.divide(split.n_branches)
+        self.divide(split.n_branches, self.makes_leaves(&split))
         for branch in reversed(range(split.n_branches)):
             (<Pending*> push(self.pending))[0] = Pending(
                 pending.start + self.starts[branch],
@@ -117,7 +122,17 @@ cdef class Grower:
                 record.n_items[<int> ROUTES] += 1
         return 0
 
-    cdef void divide(self, Py_ssize_t n_branches) noexcept nogil:
+    cdef bint makes_leaves(self, const Split* split) noexcept nogil:
+        """Return whether it is sure that no child will be searched."""
+        cdef int measure = self.node.rules.measure
+        if self.node.depth + 1 >= self.node.rules.max_depth:
+            return True
+        # A perfect score means pure children, unless an impurity is within tolerance.
+        if self.node.is_weighted or self.node.is_regression or self.node.n_rows > SMALL:
+            return False
+        return split.fall + self.node.tolerance[measure] >= self.node.most_fall[measure]
+
+    cdef void divide(self, Py_ssize_t n_branches, bint into_leaves) noexcept nogil:
         """Partition the node's range by branch, in every order, and set `starts`."""
         cdef Entry* rows = entries(self.node, 0)
         cdef int32_t* branches = &self.search.branches[0]
@@ -128,15 +143,17 @@ cdef class Grower:
         for i in range(n_branches):
             self.starts[i + 1] += self.starts[i]
 
-        if n_orders == 1 or self.node.depth + 1 >= self.node.rules.max_depth:
-            pass  # there are no sorted columns, or the children will not search them
+        if into_leaves or n_orders == 1:
+            pass  # no sorted column will be searched
         elif n_branches <= 256:
             self.partition_sorted(&self.byte_of_row[0], n_branches)
         else:
             self.partition_sorted(&self.branch_of_row[0], n_branches)
         self.partition(rows, n_branches, branches, False)
 
-    cdef void partition_sorted(self, Branch* branch_of_row, Py_ssize_t n_branches) noexcept nogil:
+    cdef void partition_sorted(
+        self, Branch* branch_of_row, Py_ssize_t n_branches
+    ) noexcept nogil:
         cdef const Entry* rows = entries(self.node, 0)
         cdef const int32_t* branches = &self.search.branches[0]
         cdef Py_ssize_t i
@@ -151,17 +168,23 @@ cdef class Grower:
     cdef void partition(
         self, Entry* rows, Py_ssize_t n_branches, Branch* branches, bint by_row
     ) noexcept nogil:
-        """Order rows stably by their branches, which are listed by row or by position."""
+        """Order rows stably by their branches, listed by row or by position."""
         cdef Entry* spare = &self.spare_order[self.node.start]
         cdef int32_t* cursors = &self.cursors[0]
-        cdef Py_ssize_t i, branch, place
+        cdef int32_t places[CHUNK]
+        cdef Py_ssize_t i, branch, count, start = 0, n = self.node.n_rows
         memcpy(cursors, &self.starts[0], n_branches * sizeof(int32_t))
-        for i in range(self.node.n_rows):
-            branch = branches[rows[i].row if by_row else i]
-            place = cursors[branch]
-            cursors[branch] = place + 1
-            spare[place] = rows[i]
-        memcpy(rows, spare, self.node.n_rows * sizeof(Entry))
+        # In one loop, each cursor's load would wait for the last row's store.
+        while start < n:
+            count = min(<Py_ssize_t> CHUNK, n - start)
+            for i in range(count):
+                branch = branches[rows[start + i].row if by_row else start + i]
+                places[i] = cursors[branch]
+                cursors[branch] += 1
+            for i in range(count):
+                spare[places[i]] = rows[start + i]
+            start += count
+        memcpy(rows, spare, n * sizeof(Entry))
 
     cdef void partition_in_two(self, Entry* rows) noexcept nogil:
         """Write each row to both sides and advance one: no branch, no cursor table."""

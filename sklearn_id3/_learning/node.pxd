@@ -18,6 +18,7 @@ cdef struct Rules:
     bint binary
     bint grouped
     bint mdl
+    bint is_textbook  # a branch for every value, however rare, measured by entropy
     bint needs_gain  # beside the fall in `measure`
     int max_depth
     double min_split_size
@@ -39,6 +40,7 @@ cdef struct Split:
     int feature
     int n_branches
     int default_branch
+    Py_ssize_t n_below  # rows with a value at or under the threshold
     double threshold  # infinite if there is none
     double fall
     double gain

@@ -3,7 +3,7 @@
 
 cimport cython
 
-from .criteria cimport purity, row_purity, term
+from .criteria cimport CHI_SQUARE, ENTROPY, purity, row_purity, term
 
 import numpy as np
 
@@ -23,6 +23,10 @@ cdef class Node:
             binary=settings.categorical_split == "binary",
             grouped=settings.categorical_split == "grouped",
             mdl=settings.mdl,
+            is_textbook=settings.categorical_split == "multiway"
+            and criterion.measure == ENTROPY
+            and settings.min_leaf_size <= 1
+            and settings.min_leaf_weight == 0,
             needs_gain=criterion.measure != criterion.information
             and (settings.mdl or criterion.ties_to_gain),
             max_depth=settings.max_depth,
@@ -97,8 +101,6 @@ cdef class Node:
                 )
                 self.weight += self.totals[i]
                 self.n_classes += 1
-        for i in range(self.n_classes):
-            self.rarity[i] = self.weight / self.totals[i]
         self.is_pure = self.n_classes == 1
 
     cdef void total_residuals(self) noexcept nogil:
@@ -131,6 +133,9 @@ cdef class Node:
         """Find the node's own purity, and how far a perfect split would raise it."""
         cdef Py_ssize_t k, m = measure
         cdef double alone, perfect = 0
+        if measure == CHI_SQUARE:
+            for k in range(self.n_classes):
+                self.rarity[k] = self.weight / self.totals[k]
         self.purity[m] = row_purity(
             measure, self.lookups, &self.totals[0], self.n_classes, self.weight
         )

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 def pack_codes(
     columns: list[NDArray[Any]],
     n_categories: list[int],
+    shifts: NDArray[np.int32],
     codes: NDArray[np.uint8],
     rows: range,
 ) -> None: ...

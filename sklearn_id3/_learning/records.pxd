@@ -20,10 +20,12 @@ cdef enum List:
 
 
 cdef class Stack:
+    cdef unsigned char[::1] memory
     cdef char* data
     cdef Py_ssize_t length, capacity, itemsize
 
     cdef int enlarge(self) except -1 nogil
+    cdef void move_to(self, unsigned char[::1] memory) noexcept
 
 
 cdef class Piece:

@@ -3,7 +3,7 @@
 
 cimport cython
 from libc.stdint cimport int64_t
-from libc.stdlib cimport free, realloc
+from libc.string cimport memcpy
 
 from .._tree.layout cimport ClassWeight, Cut, Route
 
@@ -15,22 +15,22 @@ from .._tree.tree import NODE_ARRAYS
 
 @cython.final
 cdef class Stack:
-    """An array of structs that grows without the GIL."""
+    """An array of structs that grows."""
 
     def __init__(self, Py_ssize_t itemsize):
         self.itemsize = itemsize
 
-    def __dealloc__(self):
-        free(self.data)
-
     cdef int enlarge(self) except -1 nogil:
-        cdef Py_ssize_t capacity = 2 * self.capacity + 16
-        cdef void* data = realloc(self.data, capacity * self.itemsize)
-        if data == NULL:
-            with gil:
-                raise MemoryError
-        self.data, self.capacity = <char*> data, capacity
+        with gil:
+            # Pages that are never touched cost nothing, and NumPy asks for huge ones.
+            self.capacity = 8 * self.capacity + 256
+            self.move_to(np.empty(self.capacity * self.itemsize, np.uint8))
         return 0
+
+    cdef void move_to(self, unsigned char[::1] memory) noexcept:
+        if self.length:
+            memcpy(&memory[0], self.data, self.length * self.itemsize)
+        self.memory, self.data = memory, <char*> &memory[0]
 
 
 @cython.final
@@ -53,7 +53,9 @@ def assemble(list pieces, bint with_means):
     all_offsets = np.zeros((<int> N_LISTS, n_nodes + 1), np.int64)
     arrays["cuts"] = Ragged(all_offsets[0], np.zeros(n_cuts, CUT))
     arrays["routes"] = Ragged(all_offsets[1], np.empty(n_routes, ROUTE))
-    arrays["class_weights"] = Ragged(all_offsets[2], np.empty(n_class_weights, CLASS_WEIGHT))
+    arrays["class_weights"] = Ragged(
+        all_offsets[2], np.empty(n_class_weights, CLASS_WEIGHT)
+    )
 
     cdef int32_t[::1] feature = arrays["feature"], n_branches = arrays["n_branches"]
     cdef int32_t[::1] default_branch = arrays["default_branch"]

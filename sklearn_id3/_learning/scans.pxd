@@ -32,10 +32,22 @@ cdef class Scanner:
 
     cdef Left best_cut(self, Scan scan, Split* split) noexcept nogil
     cdef Left scan_counts(self, Scan scan, Split* split) noexcept nogil
+    cdef double try_run(
+        self,
+        const Scan* scan,
+        Py_ssize_t start,
+        Py_ssize_t end,
+        double cells,
+        double to_beat,
+        Left* best,
+        Split* split,
+    ) noexcept nogil
     cdef Left scan_residuals(self, Scan scan, Split* split) noexcept nogil
     cdef Left scan_runs(self, Scan scan, Split* split) noexcept nogil
     cdef Py_ssize_t list_runs(self, Scan scan) noexcept nogil
-    cdef void sweep(self, Measure measure, Py_ssize_t n_runs, double* out) noexcept nogil
+    cdef void sweep(
+        self, Measure measure, Py_ssize_t n_runs, double* out
+    ) noexcept nogil
 
 
 cdef inline bint is_tie(Scan scan, Py_ssize_t i) noexcept nogil:

@@ -54,31 +54,55 @@ cdef class Scanner:
         cdef const double* xlogx = self.node.lookups.xlogx
         cdef int32_t* left = &self.left_counts[0]
         cdef const int32_t* counts = &self.node.counts[0]
-        cdef double tolerance = self.node.tolerance[<int> ENTROPY] * n
-        cdef double gain, before = 0, after, cells = 0, to_beat = scan.floor * n
-        cdef Py_ssize_t label, n_left, n_right, end, cut, start = 0, best = 0
+        cdef const Entry* rows = scan.rows
+        cdef double before = 0, after, cells = 0, to_beat = scan.floor * n
+        cdef Py_ssize_t label, n_left, n_right, end, start = 0
+        cdef Left best = Left(0, 0)
         for i in range(self.node.n_classes):
             left[self.node.label_of[i]] = 0
         for j in range(n_runs + 1):
-            end, label = ends[j], scan.rows[start].label
+            end, label = ends[j], rows[start].label
             n_left = left[label]
             n_right = counts[label] - n_left
-            after = cells + moved(xlogx, n_left, n_right, end - start) - moved(xlogx, 0, n, end)
+            left[label] = n_left + end - start
+            cells += moved(xlogx, n_left, n_right, end - start)
+            after = cells - moved(xlogx, 0, n, end)
             # Few runs come near the best, so only those pay to look at the values.
             if unlikely(max(before, after) > to_beat):
-                for i in range(2):
-                    cut = outer_cut(scan, start, end, i)
-                    gain = cells + moved(xlogx, n_left, n_right, max(cut - start, 0)) - moved(xlogx, 0, n, cut)
-                    if cut and gain > to_beat:
-                        best, to_beat = cut, gain + tolerance
-                        split.fall = split.gain = gain / n
-            cells += moved(xlogx, n_left, n_right, end - start)
-            left[label] = n_left + end - start
+                to_beat = self.try_run(&scan, start, end, cells, to_beat, &best, split)
             start, before = end, after
-        return Left(best, best)
+        return best
+
+    cdef double try_run(
+        self,
+        const Scan* scan,
+        Py_ssize_t start,
+        Py_ssize_t end,
+        double cells,
+        double to_beat,
+        Left* best,
+        Split* split,
+    ) noexcept nogil:
+        """Try the outer cuts of the run just moved; return the new gain to beat."""
+        cdef const double* xlogx = self.node.lookups.xlogx
+        cdef Py_ssize_t last, cut, label = scan.rows[start].label, n = self.node.n_rows
+        cdef Py_ssize_t n_left = self.left_counts[label]
+        cdef Py_ssize_t n_right = self.node.counts[label] - n_left
+        cdef double gain
+        for last in range(2):
+            cut = outer_cut(scan[0], start, end, last)
+            if cut == 0:
+                break
+            gain = cells + moved(xlogx, n_left, n_right, cut - end)
+            gain -= moved(xlogx, 0, n, cut)
+            if gain > to_beat:
+                best[0] = Left(cut, cut)
+                split.fall = split.gain = gain / n
+                to_beat = gain + self.node.tolerance[<int> ENTROPY] * n
+        return to_beat
 
     cdef Left scan_residuals(self, Scan scan, Split* split) noexcept nogil:
-        """With centred residuals, the fall is their left sum squared / (left * right)."""
+        """The fall is the left residuals' sum, squared, over both sides' sizes."""
         cdef const double* residuals = &self.node.amounts[0]
         cdef Py_ssize_t i, cut = 0, n = self.node.n_rows
         cdef double off_centre = self.node.totals[0] / n  # the mean was rounded
@@ -86,7 +110,7 @@ cdef class Scanner:
         for i in range(scan.last):
             total += residuals[scan.rows[i].row] - off_centre
             sizes = (i + 1) * (n - 1 - i)
-            if unlikely(total * total > to_beat * sizes) and may_cut_after(scan, i):
+            if total * total > to_beat * sizes and may_cut_after(scan, i):
                 cut = i + 1
                 split.fall = split.gain = total * total / sizes
                 to_beat = split.fall + self.node.tolerance[<int> SQUARES]
@@ -113,12 +137,13 @@ cdef class Scanner:
             by_information = &self.purities[1, 0]
             self.sweep(self.node.rules.information, n_runs, by_information)
 
+        cdef Measure information = self.node.rules.information
         cdef double fall, gain, left_weight = 0
         for j in range(n_runs):
             left_weight += self.runs[j].weight
             if self.runs[j].end and by_measure[j] >= bar:
                 fall = fall_to(self.node, measure, by_measure[j])
-                gain = fall_to(self.node, self.node.rules.information, by_information[j])
+                gain = fall_to(self.node, information, by_information[j])
                 if compare_within_feature(self.node, fall, gain, split) > 0:
                     split.fall, split.gain = fall, gain
                     best = Left(self.runs[j].end, left_weight)
@@ -157,7 +182,9 @@ cdef class Scanner:
             n_runs += 1
         return n_runs
 
-    cdef void sweep(self, Measure measure, Py_ssize_t n_runs, double* out) noexcept nogil:
+    cdef void sweep(
+        self, Measure measure, Py_ssize_t n_runs, double* out
+    ) noexcept nogil:
         """Write the purity of both sides after each run but the last.
 
         Each side is built by adding alone: subtracting from the node's totals would
@@ -212,7 +239,9 @@ cdef inline Py_ssize_t outer_cut(
     return 0
 
 
-cdef inline void add_up(Node node, const Entry* rows, Py_ssize_t n, Run* run) noexcept nogil:
+cdef inline void add_up(
+    Node node, const Entry* rows, Py_ssize_t n, Run* run
+) noexcept nogil:
     cdef double amount = 0, weight = 0
     cdef Py_ssize_t i
     for i in range(n):

@@ -31,6 +31,7 @@ cdef class Search:
     cdef int find_all(self, bint exhaustive) except -1 nogil
     cdef void bar_below_average(self) noexcept nogil
     cdef int find(self, int feature, double floor, Split* split) except -1 nogil
+    cdef void load(self, int feature) noexcept nogil
     cdef void score(self, Split* split) noexcept nogil
     cdef bint beats(self, const Split* split, const Split* best) noexcept nogil
-    cdef int assign(self, const Split* split) except -1 nogil
+    cdef void assign(self, const Split* split) noexcept nogil

@@ -16,6 +16,7 @@ BARS = (None, "one_value", "leaf_size", "penalty", "below_average")
 
 # About this many rows are scanned, some 20 ms, between calls of the checkpoint.
 cdef double WORK_PER_CHECKPOINT = 4e6
+cdef double WORK_PER_FEATURE = 50
 
 
 @cython.final
@@ -105,7 +106,7 @@ cdef class Search:
         if exhaustive or needs_average:
             perfect = INFINITY
 
-        cdef bint score_is_fall = not (self.node.rules.mdl or self.node.rules.per_split_info)
+        cdef bint is_scaled = self.node.rules.mdl or self.node.rules.per_split_info
         cdef double floor = -INFINITY
         cdef Split* split
         cdef int feature
@@ -115,7 +116,7 @@ cdef class Search:
             self.find(feature, floor, split)
             if split.bar != ALLOWED:
                 continue
-            if score_is_fall and not exhaustive:
+            if not (is_scaled or exhaustive):
                 floor = max(floor, split.fall)
             # Ties go left, so nothing later can win. Most nodes are tiny and end so.
             if split.score + split.tolerance / 2 >= perfect:
@@ -139,33 +140,39 @@ cdef class Search:
                     self.splits[j].bar = BELOW_AVERAGE
 
     cdef int find(self, int feature, double floor, Split* split) except -1 nogil:
-        """Find and score one feature's best split."""
+        """Find and score a feature's best split, if its fall is above `floor`."""
         cdef int slot = self.slot[feature]
         memset(split, 0, sizeof(Split))
         split.feature, split.default_branch = feature, -1
         split.threshold = INFINITY
         if not self.n_codes[feature]:
             self.cuts.find(slot, floor, split)
+        elif self.is_dense[feature] and self.node.rules.is_textbook:
+            self.tally.measure_dense(slot, split)
         else:
-            if self.is_dense[feature]:
-                self.tally.load_dense(slot)
-            else:
-                self.tally.load_sorted(slot, self.cuts.values(slot))
+            self.load(feature)
             self.brancher.find(split)
         if split.bar == ALLOWED:
             self.score(split)
 
-        self.node.work += self.node.n_rows + self.n_codes[feature] * self.is_dense[feature]
+        self.node.work += self.node.n_rows + WORK_PER_FEATURE
         if self.node.work > WORK_PER_CHECKPOINT:
             self.node.work = 0
             with gil:
                 self.checkpoint()
         return 0
 
+    cdef void load(self, int feature) noexcept nogil:
+        cdef int slot = self.slot[feature]
+        if self.is_dense[feature]:
+            self.tally.load_dense(slot)
+        else:
+            self.tally.load_sorted(slot, self.cuts.values(slot))
+
     cdef void score(self, Split* split) noexcept nogil:
         """Turn a split's fall into the score by which features compete."""
         cdef double scale = 1
-        cdef double gain_tolerance = self.node.tolerance[<int> self.node.rules.information]
+        cdef int information = self.node.rules.information
         split.tolerance = self.node.tolerance[<int> self.node.rules.measure]
         if split.fall <= split.tolerance:
             split.fall = 0
@@ -175,7 +182,7 @@ cdef class Search:
             scale = self.node.weight
         if self.node.rules.mdl and split.bits > 0:
             split.penalty = split.bits / self.node.size
-            if net_gain(split) <= gain_tolerance:
+            if net_gain(split) <= self.node.tolerance[information]:
                 split.bar = COSTS_TOO_MUCH
                 return
             # Any criterion keeps the share of its score that the gain keeps.
@@ -195,32 +202,33 @@ cdef class Search:
             )
         return order > 0
 
-    cdef int assign(self, const Split* split) except -1 nogil:
-        """Fill `branches` for the node's rows. A categorical split is left in the tally."""
+    cdef void assign(self, const Split* split) noexcept nogil:
+        """Fill `branches` for the node's rows. A categorical split is left in the tally.""",
         cdef int slot = self.slot[split.feature]
         cdef int32_t* branches = &self.branches[0]
         if not self.n_codes[split.feature]:
             self.cuts.assign(slot, split, branches)
-            return 0
+            return
 
         cdef Split again
-        cdef Py_ssize_t i, width
+        cdef Py_ssize_t i, width, shift
         cdef const uint8_t* codes
         cdef const double* values
         cdef int32_t* branch_of_code = &self.branch_of_code[0]
         cdef const Entry* rows = entries(self.node, 0)
-        self.find(split.feature, -INFINITY, &again)
+        self.load(split.feature)
+        self.brancher.choose_branches(&again)
         for i in range(self.tally.n_values):
             branch_of_code[self.tally.values[i].code] = self.tally.values[i].branch
         if self.is_dense[split.feature]:
             codes, width = &self.tally.codes[0, slot], self.tally.codes.shape[1]
+            shift = self.tally.code_shifts[slot]
             for i in range(self.node.n_rows):
-                branches[i] = branch_of_code[codes[rows[i].row * width]]
+                branches[i] = branch_of_code[codes[rows[i].row * width] - shift]
         else:
             values = self.cuts.values(slot)
             for i in range(self.node.n_rows):
                 branches[i] = branch_of_code[<Py_ssize_t> values[rows[i].row]]
-        return 0
 
 
 cdef inline double net_gain(const Split* split) noexcept nogil:

@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, uint8_t
 
 from .._tree.layout cimport ClassWeight
 from .criteria cimport Lookups, Measure, fold, purity, term
-from .node cimport Node
+from .node cimport Node, Split
 
 cdef packed struct Value:
     double weight
@@ -17,7 +17,8 @@ cdef packed struct Value:
 cdef class Tally:
     cdef Node node
     cdef const uint8_t[:, ::1] codes
-    cdef const int32_t[::1] cell_offsets
+    cdef const int32_t[::1] cell_offsets, banks, code_shifts
+    cdef int32_t[::1] counts
     cdef double[:, ::1] planes
     cdef bint counts_sizes
     cdef double[::1] amounts
@@ -28,9 +29,10 @@ cdef class Tally:
     cdef ClassWeight[::1] cells
 
     cdef void count_dense_columns(self) noexcept nogil
-    cdef void count(
-        self, Py_ssize_t plane, bint by_label, const double* amounts
+    cdef void fill_planes(
+        self, Py_ssize_t first, Py_ssize_t n_planes, const double* amounts
     ) noexcept nogil
+    cdef void measure_dense(self, int slot, Split* split) noexcept nogil
     cdef void load_dense(self, int slot) noexcept nogil
     cdef void load_sorted(self, int slot, const double* codes) noexcept nogil
 

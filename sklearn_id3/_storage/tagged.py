@@ -6,7 +6,7 @@ else becomes ``{"type": ..., "value": ...}``.
 
 import datetime as dt
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -28,11 +28,11 @@ def tag(value: Any) -> Any:
         return value
     if type(value) is float and math.isfinite(value):
         return value
-    if isinstance(value, list | range | set | pd.Index | pd.Series):
-        return _tag_all(value)
     for name, codec in _CODECS.items():
         if isinstance(value, codec.types):
             return {"type": name, "value": codec.write(value)}
+    if isinstance(value, Collection) and not isinstance(value, str | frozenset):
+        return _tag_all(value)
     return {"type": "object", "value": value}
 
 

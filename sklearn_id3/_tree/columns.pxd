@@ -21,23 +21,28 @@ cdef class Columns:
 
 
 cdef inline void copy_codes(
-    Column column, Py_ssize_t start, Py_ssize_t count, Copy* out, Py_ssize_t stride
+    Column column,
+    Py_ssize_t start,
+    Py_ssize_t n,
+    int shift,
+    Copy* out,
+    Py_ssize_t stride,
 ) noexcept nogil:
-    """Copy some codes. A gap becomes n_categories, and an unseen value one more."""
-    cdef int n = column.n_categories
+    """Copy n codes plus `shift`. A gap is n_categories, an unseen value one more."""
+    cdef int last = column.n_categories - 1
     if column.itemsize == 1:
-        copy_typed(<int8_t*> column.data + start, count, n, out, stride)
+        copy_typed(<int8_t*> column.data + start, n, last, shift, out, stride)
     elif column.itemsize == 2:
-        copy_typed(<int16_t*> column.data + start, count, n, out, stride)
+        copy_typed(<int16_t*> column.data + start, n, last, shift, out, stride)
     else:
-        copy_typed(<int32_t*> column.data + start, count, n, out, stride)
+        copy_typed(<int32_t*> column.data + start, n, last, shift, out, stride)
 
 
 cdef inline void copy_typed(
-    Code* codes, Py_ssize_t count, int n_categories, Copy* out, Py_ssize_t stride
+    Code* codes, Py_ssize_t n, int last, int shift, Copy* out, Py_ssize_t stride
 ) noexcept nogil:
     cdef Py_ssize_t i
     cdef int code
-    for i in range(count):
+    for i in range(n):
         code = codes[i]
-        out[i * stride] = code if code >= 0 else n_categories - 1 - code
+        out[i * stride] = shift + (code if code >= 0 else last - code)

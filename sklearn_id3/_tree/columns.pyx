@@ -19,7 +19,8 @@ cdef class Columns:
         for j, (array, n) in enumerate(zip(arrays, n_categories, strict=True)):
             PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
             self.at[j] = Column(view.buf, view.itemsize, n)
-            fits = view.len == n_rows * view.itemsize and (view.itemsize == 8) == (n < 0)
+            fits = view.len == n_rows * view.itemsize
+            fits &= (view.itemsize == 8) == (n < 0)
             PyBuffer_Release(&view)
             if not fits:
                 raise ValueError("An encoded column has the wrong length or type.")

@@ -1,6 +1,8 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Send rows down a tree."""
 
+cimport cython
+from libc.math cimport isnan
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
@@ -12,36 +14,40 @@ import numpy as np
 cdef enum:
     # Rows that descend together, so that their cache misses overlap.
     BLOCK = 256
-    # A table of children by code may be this long, or four times a node's routes.
+    # A table of targets by code may be this long, or four times a node's routes.
     SMALL_TABLE = 32
 
 cdef enum Test:
-    LEAF
     ONE_CUT
     TABLE
     SEARCH_CUTS
     SEARCH_ROUTES
 
-cdef packed struct Step:
-    double operand  # ONE_CUT's threshold, or where TABLE's children start
+# A *target* is where a row goes next: a step's number, or the complement (~) of the
+# node where it ends. Leaves have no step, so they stay out of the cache.
+cdef struct Step:
+    double operand  # ONE_CUT's threshold, or where TABLE's targets start
     int32_t test
     int32_t column  # among the columns in use
-    int32_t first_child
-    int32_t default_child  # the node itself if rows without a branch stop there
+    int32_t node
+    int32_t targets[3]  # of the first two branches, and of rows without a branch
 
 STEP = np.dtype(
-    [("operand", "f8"), ("test", "i4"), ("column", "i4")]
-    + [("first_child", "i4"), ("default_child", "i4")]
+    [("operand", "f8"), ("test", "i4"), ("column", "i4"), ("node", "i4")]
+    + [("targets", "i4", 3)],
+    align=True,
 )
 
 
+@cython.final
 cdef class Router:
     """A tree compiled for routing. It trusts the tree's structure."""
 
     cdef readonly list used_features
     cdef list n_categories  # of each feature in use; -1 if it is ordered
     cdef Step[::1] steps
-    cdef int32_t[::1] tables
+    cdef int32_t[::1] tables, target_of
+    cdef const int32_t[::1] first_child
     cdef const int64_t[::1] cut_offsets, route_offsets
     cdef const Cut[::1] cuts
     cdef const Route[::1] routes
@@ -49,37 +55,40 @@ cdef class Router:
     def __init__(self, tree):
         self.cut_offsets, self.cuts = tree.cuts.offsets, tree.cuts.items
         self.route_offsets, self.routes = tree.routes.offsets, tree.routes.items
-        self.steps = np.empty(tree.node_count, STEP)
-        used = np.flatnonzero(np.bincount(tree.feature + 1)[1:])
-        self.used_features = used.tolist()
+        self.first_child = tree.first_child
+        splits = np.flatnonzero(tree.feature >= 0)
+        target_of = np.arange(-1, ~tree.node_count, -1, dtype=np.int32)
+        target_of[splits] = np.arange(len(splits))
+        self.target_of = target_of
+
+        is_used = np.bincount(tree.feature[splits]) > 0
+        self.used_features = np.flatnonzero(is_used).tolist()
         self.n_categories = [
             len(feature.categories) if feature.is_categorical else -1
             for feature in map(tree.features.__getitem__, self.used_features)
         ]
-        column_of = np.zeros(len(tree.features), np.intp)
-        column_of[used] = np.arange(len(used))
+        steps = np.empty(len(splits), STEP)
+        steps["node"] = splits
+        steps["column"] = (np.cumsum(is_used) - 1)[tree.feature[splits]]
+        self.steps = steps
         n_codes = np.array(self.n_categories, np.intp) + 2
-        self.fill_tables(self.fill_steps(tree, column_of, n_codes), n_codes)
+        self.tables = np.empty(self.fill_steps(tree.default_branch, n_codes), np.int32)
+        self.fill_tables(n_codes)
 
     cdef Py_ssize_t fill_steps(
-        self, tree, const Py_ssize_t[::1] column_of, const Py_ssize_t[::1] n_codes
-    ) except -1:
-        """Choose each node's test, and return the total length of their tables."""
-        cdef const int32_t[::1] feature = tree.feature
-        cdef const int32_t[::1] first_child = tree.first_child
-        cdef const int32_t[::1] default_branch = tree.default_branch
-        cdef Py_ssize_t node, n_routes, n_entries = 0
+        self, const int32_t[::1] default_branch, const Py_ssize_t[::1] n_codes
+    ) noexcept:
+        """Choose each step's test, and return the total length of their tables."""
+        cdef Py_ssize_t i, node, n_routes, n_entries = 0
         cdef Step* step
-        for node in range(feature.shape[0]):
-            step = &self.steps[node]
-            step.test = LEAF
-            if feature[node] < 0:
-                continue
-            step.column = column_of[feature[node]]
-            step.first_child = first_child[node]
-            step.default_child = node
+        for i in range(self.steps.shape[0]):
+            step = &self.steps[i]
+            node = step.node
+            step.targets[0] = self.target(step, 0)
+            step.targets[1] = self.target(step, 1)
+            step.targets[2] = ~node
             if default_branch[node] >= 0:
-                step.default_child = first_child[node] + default_branch[node]
+                step.targets[2] = self.target(step, default_branch[node])
 
             n_routes = self.route_offsets[node + 1] - self.route_offsets[node]
             if n_routes == 0:
@@ -95,22 +104,24 @@ cdef class Router:
                 n_entries += n_codes[step.column]
         return n_entries
 
-    cdef int fill_tables(self, Py_ssize_t n_entries, const Py_ssize_t[::1] n_codes) except -1:
-        cdef Py_ssize_t node, start, i
-        cdef Step* step
-        self.tables = np.empty(n_entries, np.int32)
-        for node in range(self.steps.shape[0]):
-            step = &self.steps[node]
+    cdef void fill_tables(self, const Py_ssize_t[::1] n_codes) noexcept:
+        cdef Py_ssize_t i, j, node, start
+        cdef Route route
+        cdef const Step* step
+        for i in range(self.steps.shape[0]):
+            step = &self.steps[i]
             if step.test != TABLE:
                 continue
             start = <Py_ssize_t> step.operand
-            for i in range(n_codes[step.column]):
-                self.tables[start + i] = step.default_child
-            for i in range(self.route_offsets[node], self.route_offsets[node + 1]):
-                self.tables[start + self.routes[i].code] = (
-                    step.first_child + self.routes[i].branch
-                )
-        return 0
+            for j in range(n_codes[step.column]):
+                self.tables[start + j] = step.targets[2]
+            node = step.node
+            for j in range(self.route_offsets[node], self.route_offsets[node + 1]):
+                route = self.routes[j]
+                self.tables[start + route.code] = self.target(step, route.branch)
+
+    cdef int32_t target(self, const Step* step, Py_ssize_t branch) noexcept nogil:
+        return self.target_of[self.first_child[step.node] + branch]
 
     def route(self, list columns, Py_ssize_t n_rows):
         """Return the node where each row ends, given the columns in use, encoded."""
@@ -132,59 +143,62 @@ cdef class Router:
         return ends
 
     cdef void descend(
-        self, const double[:, ::1] block, Py_ssize_t n_moving, int64_t* nodes
+        self, const double[:, ::1] block, Py_ssize_t n_moving, int64_t* ends
     ) noexcept nogil:
-        cdef int32_t moving[BLOCK]
-        cdef Py_ssize_t i, row, node, child, n_kept
+        """Move all the rows one level at a time, until each has ended."""
+        cdef int32_t rows[BLOCK]
+        cdef int32_t targets[BLOCK]
+        cdef Py_ssize_t i, n_kept
+        cdef int32_t target
         cdef const Step* step
         cdef double x
         for i in range(n_moving):
-            moving[i] = i
+            rows[i], targets[i] = i, 0
         while n_moving:
+            for i in range(n_moving):
+                step = &self.steps[targets[i]]
+                x = block[step.column, rows[i]]
+                if step.test == ONE_CUT:
+                    targets[i] = step.targets[(x > step.operand) + 2 * (x != x)]
+                elif step.test == TABLE:
+                    targets[i] = self.tables[<Py_ssize_t> (step.operand + x)]
+                elif step.test == SEARCH_CUTS:
+                    targets[i] = self.search_cuts(step, x)
+                else:
+                    targets[i] = self.search_routes(step, <int> x)
             n_kept = 0
             for i in range(n_moving):
-                row = moving[i]
-                node = nodes[row]
-                step = &self.steps[node]
-                x = block[step.column, row]
-                if x != x:
-                    child = step.default_child
-                elif step.test == ONE_CUT:
-                    child = step.first_child + (x > step.operand)
-                elif step.test == TABLE:
-                    child = self.tables[<Py_ssize_t> (step.operand + x)]
-                elif step.test == SEARCH_CUTS:
-                    child = step.first_child + self.count_cuts_below(node, x)
-                else:
-                    child = self.search_routes(node, <int> x)
-                nodes[row] = child
-                moving[n_kept] = row
-                n_kept += (child != node) & (self.steps[child].test != LEAF)
+                target = targets[i]
+                ends[rows[i]] = ~target
+                rows[n_kept], targets[n_kept] = rows[i], target
+                n_kept += target >= 0
             n_moving = n_kept
 
-    cdef Py_ssize_t count_cuts_below(self, Py_ssize_t node, double x) noexcept nogil:
-        cdef Py_ssize_t low = self.cut_offsets[node], high = self.cut_offsets[node + 1]
-        cdef Py_ssize_t middle
+    cdef int32_t search_cuts(self, const Step* step, double x) noexcept nogil:
+        cdef Py_ssize_t middle, low = self.cut_offsets[step.node]
+        cdef Py_ssize_t high = self.cut_offsets[step.node + 1]
+        if isnan(x):
+            return step.targets[2]
         while low < high:
             middle = (low + high) // 2
             if self.cuts[middle].threshold < x:
                 low = middle + 1
             else:
                 high = middle
-        return low - self.cut_offsets[node]
+        return self.target(step, low - self.cut_offsets[step.node])
 
-    cdef Py_ssize_t search_routes(self, Py_ssize_t node, int code) noexcept nogil:
-        cdef Py_ssize_t low = self.route_offsets[node]
-        cdef Py_ssize_t middle, high = self.route_offsets[node + 1]
+    cdef int32_t search_routes(self, const Step* step, int code) noexcept nogil:
+        cdef Py_ssize_t middle, low = self.route_offsets[step.node]
+        cdef Py_ssize_t high = self.route_offsets[step.node + 1]
         while low < high:
             middle = (low + high) // 2
             if self.routes[middle].code == code:
-                return self.steps[node].first_child + self.routes[middle].branch
+                return self.target(step, self.routes[middle].branch)
             if self.routes[middle].code < code:
                 low = middle + 1
             else:
                 high = middle
-        return self.steps[node].default_child
+        return step.targets[2]
 
 
 cdef void load(
@@ -193,4 +207,4 @@ cdef void load(
     if column.n_categories < 0:
         memcpy(out, <const double*> column.data + start, count * sizeof(double))
     else:
-        copy_codes(column, start, count, out, 1)
+        copy_codes(column, start, count, 0, out, 1)
