@@ -13,12 +13,12 @@ from . import datasets, information
 from ._estimators.baselines import OneRClassifier, ZeroRClassifier
 from ._estimators.classifier import ID3Classifier, PrunedID3Classifier
 from ._estimators.regressor import ID3Regressor
-from ._export.graphviz import export_graphviz
-from ._export.html import export_html
 from ._export.json import from_json, to_json
-from ._export.plot import plot_tree
+from ._export.pictures.graphviz import export_graphviz
+from ._export.pictures.html import export_html
+from ._export.pictures.plot import plot_tree
 from ._export.rules import export_rules
-from ._export.sql import export_sql
+from ._export.sql.expression import export_sql
 from ._export.text import export_text
 from ._input.messages import DataWarning
 from ._inspection.compare import compare_to_baselines

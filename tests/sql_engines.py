@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sklearn_id3._export.sql import export_sql
+from sklearn_id3 import export_sql
 
 # Not UTC, so that SQL which depends on the connection's time zone is caught.
 ENGINE_ZONE = "Asia/Kolkata"

@@ -17,8 +17,7 @@ from picture_models import (
 )
 from sklearn.model_selection import GridSearchCV
 
-from sklearn_id3 import ID3Classifier, PrunedID3Classifier
-from sklearn_id3._export.graphviz import export_graphviz
+from sklearn_id3 import ID3Classifier, PrunedID3Classifier, export_graphviz
 
 
 def render(dot):

@@ -20,8 +20,7 @@ from picture_models import (
 )
 from sklearn.pipeline import make_pipeline
 
-from sklearn_id3 import ID3Classifier
-from sklearn_id3._export.html import export_html
+from sklearn_id3 import ID3Classifier, export_html
 from sklearn_id3.datasets import load_weather
 
 CHROMIUM_FLAGS = [

@@ -27,8 +27,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from tables import SPLITS
 
-from sklearn_id3 import ID3Classifier, ID3Regressor, PrunedID3Classifier
-from sklearn_id3._export.plot import plot_tree
+from sklearn_id3 import ID3Classifier, ID3Regressor, PrunedID3Classifier, plot_tree
 
 mpl.use("agg")
 

@@ -14,9 +14,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 from sql_engines import local_spark, postgres_server, run_sql
 
-from sklearn_id3 import ID3Classifier, ID3Regressor, PrunedID3Classifier
-from sklearn_id3._export.sql import export_sql
-from sklearn_id3._export.sql_dialects import DIALECTS
+from sklearn_id3 import ID3Classifier, ID3Regressor, PrunedID3Classifier, export_sql
+from sklearn_id3._export.sql.dialects import DIALECTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn_id3.DataWarning")
 

@@ -15,8 +15,8 @@ from sklearn_id3 import (
     OneRClassifier,
     PrunedID3Classifier,
     ZeroRClassifier,
+    export_sql,
 )
-from sklearn_id3._export.sql import export_sql
 
 # The tables are odd on purpose.
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn_id3.DataWarning")

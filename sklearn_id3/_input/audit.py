@@ -56,6 +56,8 @@ def audit_categories(
     if not declared and _warn_if_misread(feature, texts, codes, is_text):
         return
     audit_spellings(subject, feature.categories, texts)
+    if len(texts) < _ID_SHARE * _FEWEST_ID_ROWS:
+        return
     n_present = size * np.count_nonzero(codes >= 0) / len(codes)
     if n_present >= _FEWEST_ID_ROWS and len(texts) >= _ID_SHARE * n_present:
         _warn_of_id(subject, len(texts))

@@ -22,6 +22,7 @@ _KIND_OF_DTYPE: dict[str, Kind] = {
     "m": "duration",
 }
 _EXACT_INTEGERS = 2**53
+_FEW_INTEGERS = 128
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ def read_levels(array: Array, subject: str) -> Levels:
     """Read any column as categories. `subject` is what errors call it."""
     if isinstance(array, pd.Categorical):
         codes, values = array.codes, np.asarray(array.categories, dtype=object).tolist()
+    elif array.dtype == np.int64 and 0 <= array.min() <= array.max() < _FEW_INTEGERS:
+        codes, values = array, list(range(array.max() + 1))  # they are codes already
     elif is_arrow_text(array):
         codes, values = factorize_arrow(array)
     elif isinstance(array, np.ndarray) and array.dtype.kind in "OUSTV":

@@ -37,7 +37,7 @@ cdef class CutFinder:
         n_columns, n_rows = len(dataset.values), dataset.n_rows
         self.columns = Columns(dataset.values, [-1] * n_columns, n_rows)
         self.has_gaps, self.has_ties = dataset.has_gaps, dataset.has_ties
-        self.byte_of_row = dataset.byte_of_row
+        self.byte_of_row = np.empty(n_rows, np.uint8)
         self.scanner = Scanner(node, dataset)
         self.rotated = np.empty(n_rows if n_columns else 0, dataset.orders.dtype)
 

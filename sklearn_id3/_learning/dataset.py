@@ -20,7 +20,7 @@ _MAX_DENSE_CODES = 256
 _ROWS_PER_PACK = 65_536  # one thread's task
 _XLOGX_LENGTH = 65_536
 
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+Map = Callable[..., Iterable[Any]]  # the built-in, or a thread pool's
 
 
 @dataclass(frozen=True)
@@ -93,17 +93,11 @@ class Dataset:
         self.orders = np.empty((1 + len(ordered), n_rows), ENTRY)
         self.orders["row"][0] = np.arange(n_rows, dtype=np.int32)
         self.orders["label"][0] = self.labels
-        list(map_(self._sort, range(len(ordered))))
-        by_column = self.sorted_values
-        self.has_gaps = np.isnan(by_column[:, -1]).view(np.uint8)
-        self.has_ties = (by_column[:, 1:] == by_column[:, :-1]).any(1).view(np.uint8)
+        self.has_ties = np.array(list(map_(self._sort, range(len(ordered)))), np.uint8)
+        self.has_gaps = np.isnan(self.sorted_values[:, -1]).view(np.uint8)
 
         self.xlogx = self._tabulate_xlogx()
-        # Scratch space by row or by position, which each node uses its own part of.
-        self.residuals = np.empty(n_rows if examples.classes is None else 0)
-        self.branch_of_row = np.empty(n_rows, np.int32)
-        self.byte_of_row = np.empty(n_rows, np.uint8)
-        self.spare_order = np.empty(n_rows, ENTRY)
+        self.spare_order = np.empty(n_rows, ENTRY)  # each node uses its own range
 
     def _pack(self, dense: list[int], map_: Map) -> NDArray[np.uint8]:
         codes = np.empty((self.n_rows, len(dense)), np.uint8)
@@ -129,19 +123,18 @@ class Dataset:
             return column
         return np.where(column == GAP, np.float64(len(feature.categories)), column)
 
-    def _sort(self, slot: int) -> None:
-        # Sorting integers that carry the row is two to four times faster than argsort.
-        values, out = (
-            self.values[slot],
-            (self.orders[slot + 1], self.sorted_values[slot]),
-        )
+    def _sort(self, slot: int) -> bool:
+        """Fill a column's order; return whether any of its values are equal."""
+        values, in_order = self.values[slot], self.sorted_values[slot]
+        out = self.labels, self.orders[slot + 1], in_order
+        # Sorting integers that carry the row is about twice as fast as argsort.
         row_mask = (1 << self.n_rows.bit_length()) - 1
         keys = np.empty(self.n_rows, np.uint64)
         write_sort_keys(values, row_mask, keys)
         keys.sort()
-        if not write_order(keys, row_mask, values, self.labels, *out):
-            keys = values.argsort().astype(np.uint64)
-            write_order(keys, row_mask, values, self.labels, *out)
+        if not write_order(keys, row_mask, values, *out):
+            write_order(values.argsort().astype(np.uint64), row_mask, values, *out)
+        return bool((in_order[1:] == in_order[:-1]).any())
 
     def _tabulate_xlogx(self) -> NDArray[np.float64]:
         weights = self.examples.weights

@@ -8,7 +8,17 @@ from libc.string cimport memcpy, memset
 
 from .._tree.layout cimport ClassWeight, Cut, Route
 from .node cimport Entry, Node, Split, entries
-from .records cimport CLASS_WEIGHTS, CUTS, ROUTES, Piece, Record, Stack, pop, push
+from .records cimport (
+    CLASS_WEIGHTS,
+    CUTS,
+    ROUTES,
+    Log,
+    Piece,
+    Record,
+    Stack,
+    pop,
+    push,
+)
 from .search cimport GO_ON, Search
 
 import numpy as np
@@ -40,17 +50,17 @@ cdef class Grower:
     cdef int32_t[::1] starts, cursors, branch_of_row
     cdef uint8_t[::1] byte_of_row
     cdef Stack pending
-    cdef Piece piece
+    cdef Log log
 
     def __init__(self, dataset, settings, checkpoint):
         self.search = Search(dataset, settings, checkpoint)
         self.node = self.search.node
         self.spare_order = dataset.spare_order
-        self.branch_of_row = dataset.branch_of_row
-        self.byte_of_row = dataset.byte_of_row
+        self.branch_of_row = np.empty(dataset.n_rows, np.int32)
+        self.byte_of_row = self.search.cuts.byte_of_row
         most_branches = self.search.tally.values.shape[0] + 2
         self.starts, self.cursors = np.empty((2, most_branches), np.int32)
-        self.pending = Stack(sizeof(Pending))
+        self.pending, self.log = Stack(sizeof(Pending)), Log()
 
     def grow(self, const Pending[::1] nodes, bint to_the_leaves):
         """Grow neighbouring nodes to the leaves, or one node by one step.
@@ -58,17 +68,18 @@ cdef class Grower:
         Returns the `Piece` grown, and the children left open, from left to right.
         """
         cdef Py_ssize_t i
-        self.piece = Piece()
+        cdef Piece piece = Piece(self.log)
         with nogil:
             for i in range(nodes.shape[0]):
                 self.grow_node(nodes[i])
                 while to_the_leaves and self.pending.length:
                     self.grow_node((<Pending*> pop(self.pending))[0])
+        piece.end = self.log.records.length
         children = np.empty(self.pending.length, PENDING)
         cdef Pending[::1] view = children
         for i in range(view.shape[0]):
             view[i] = (<Pending*> pop(self.pending))[0]
-        return self.piece, children
+        return piece, children
 
     cdef int grow_node(self, Pending pending) except -1 nogil:
         cdef Split split
@@ -89,17 +100,18 @@ cdef class Grower:
         return 0
 
     cdef Record* record_node(self) except NULL nogil:
-        cdef Record* record = <Record*> push(self.piece.records)
+        cdef Record* record = <Record*> push(self.log.records)
         cdef Py_ssize_t k
         memset(record, 0, sizeof(Record))
         record.depth = self.node.depth
+        self.log.depth = max(self.log.depth, record.depth)
         record.weight, record.n_samples = self.node.weight, self.node.size
         record.impurity, record.mean = self.node.impurity, self.node.mean
         record.feature = record.default_branch = -1
         if not self.node.is_regression:
             record.n_items[<int> CLASS_WEIGHTS] = self.node.n_classes
         for k in range(record.n_items[<int> CLASS_WEIGHTS]):
-            (<ClassWeight*> push(self.piece.class_weights))[0] = ClassWeight(
+            (<ClassWeight*> push(self.log.class_weights))[0] = ClassWeight(
                 self.node.label_of[k], self.node.totals[k]
             )
         return record
@@ -111,14 +123,14 @@ cdef class Grower:
         record.default_branch = split.default_branch
         if not self.search.n_codes[split.feature]:
             if not isinf(split.threshold):
-                (<Cut*> push(self.piece.cuts))[0] = Cut(split.threshold, 0, 0)
+                (<Cut*> push(self.log.cuts))[0] = Cut(split.threshold, 0, 0)
                 record.n_items[<int> CUTS] = 1
             return 0
         for v in range(self.search.tally.n_values):
             route.code = self.search.tally.values[v].code
             route.branch = self.search.tally.values[v].branch
             if route.branch != split.default_branch:
-                (<Route*> push(self.piece.routes))[0] = route
+                (<Route*> push(self.log.routes))[0] = route
                 record.n_items[<int> ROUTES] += 1
         return 0
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._tree.ragged import Ragged
 from .._tree.tree import Tree
-from .dataset import Dataset, Examples
+from .dataset import Dataset, Examples, Map
 from .grower import PENDING, Grower
 from .records import Piece, assemble
 from .settings import Settings
@@ -26,13 +26,14 @@ def grow(
 ) -> Tree:
     """Grow a tree. It is the same with or without a pool of `n_threads` threads."""
     root = np.array([(0, len(examples.targets), 0)], PENDING)
-    dataset = Dataset(examples, map if pool is None else pool.map)
+    map_: Map = map if pool is None else pool.map
+    dataset = Dataset(examples, map_)
     if pool is None:
         pieces = [Grower(dataset, settings, let_signals_in).grow(root, True)[0]]
     else:
         pieces = _grow_in_pool(dataset, settings, root, pool, n_threads)
-    arrays = assemble(pieces, with_means=examples.classes is None)
-    _add_neighbours(dataset, arrays["feature"], arrays["cuts"])
+    arrays = assemble(pieces, examples.classes is None, map_, n_threads)
+    _add_neighbours(dataset, arrays["feature"], arrays["cuts"], map_)
     return Tree(examples.features, examples.classes, **arrays)
 
 
@@ -86,14 +87,19 @@ def _batches(nodes: NDArray[Any], task_rows: int) -> list[NDArray[Any]]:
     return np.split(nodes, cuts) if len(nodes) else []
 
 
-def _add_neighbours(dataset: Dataset, feature: NDArray[np.int32], cuts: Ragged) -> None:
+def _add_neighbours(
+    dataset: Dataset, feature: NDArray[np.int32], cuts: Ragged, map_: Map
+) -> None:
     """Note the training values on either side of each threshold, for printing it."""
     if not len(cuts.items):
         return
     slots = dataset.slot[feature[cuts.owners]]
     thresholds, above = cuts.items["threshold"], np.empty(len(slots), np.intp)
-    for slot in np.unique(slots):
+
+    def search(slot: int) -> None:
         own = slots == slot
         above[own] = dataset.sorted_values[slot].searchsorted(thresholds[own], "right")
+
+    list(map_(search, np.unique(slots)))
     cuts.items["below"] = dataset.sorted_values[slots, above - 1]
     cuts.items["above"] = dataset.sorted_values[slots, above]

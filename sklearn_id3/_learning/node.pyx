@@ -42,7 +42,8 @@ cdef class Node:
         self.is_regression = examples.classes is None
         self.weights, self.sizes = examples.weights, examples.sizes
         self.targets = examples.targets if self.is_regression else None
-        self.amounts = dataset.residuals
+        # Scratch by row is each thread's own, or they would fight over cache lines.
+        self.amounts = np.empty(dataset.n_rows if self.is_regression else 0)
 
         n_classes = dataset.n_classes
         self.label_of, self.number_of, self.counts = np.zeros((3, n_classes), np.int32)

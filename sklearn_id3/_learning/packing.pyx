@@ -15,26 +15,20 @@ def pack_codes(
     list columns,
     list n_categories,
     const int32_t[::1] shifts,
-    uint8_t[:,
-    ::1] codes,
+    uint8_t[:, ::1] codes,
     rows,
 ):
     """Copy a range of rows of categorical columns, shifted, into a row-major matrix."""
     cdef Columns borrowed = Columns(columns, n_categories, codes.shape[0])
     cdef Py_ssize_t j, count, start = rows.start, stop = rows.stop
+    cdef Py_ssize_t width = codes.shape[1]
+    cdef uint8_t* out
     with nogil:
         while start < stop:
             count = min(<Py_ssize_t> BLOCK, stop - start)
-            for j in range(codes.shape[1]):
-                copy_codes(
-                    borrowed.at[j],
-                    start,
-                    count,
-                    shifts[j],
-                    &codes[start,
-                    j],
-                    codes.shape[1],
-                )
+            for j in range(width):
+                out = &codes[start, j]
+                copy_codes(borrowed.at[j], start, count, shifts[j], out, width)
             start += count
 
 

@@ -28,8 +28,14 @@ cdef class Stack:
     cdef void move_to(self, unsigned char[::1] memory) noexcept
 
 
-cdef class Piece:
+cdef class Log:
     cdef Stack records, cuts, routes, class_weights
+    cdef int depth  # the greatest among the records
+
+
+cdef class Piece:
+    cdef Log log
+    cdef Py_ssize_t start, end, first_cut, first_route, first_class_weight
 
 
 cdef inline void* push(Stack stack) except NULL nogil:

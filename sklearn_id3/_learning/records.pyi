@@ -1,5 +1,9 @@
 from typing import Any
 
+from .dataset import Map
+
 class Piece: ...
 
-def assemble(pieces: list[Piece], with_means: bool) -> dict[str, Any]: ...
+def assemble(
+    pieces: list[Piece], with_means: bool, map_: Map, n_threads: int
+) -> dict[str, Any]: ...

@@ -203,7 +203,7 @@ cdef class Search:
         return order > 0
 
     cdef void assign(self, const Split* split) noexcept nogil:
-        """Fill `branches` for the node's rows. A categorical split is left in the tally.""",
+        """Fill `branches` for the rows. A categorical split is left in the tally."""
         cdef int slot = self.slot[split.feature]
         cdef int32_t* branches = &self.branches[0]
         if not self.n_codes[split.feature]:

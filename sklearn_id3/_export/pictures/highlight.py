@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._estimators.unwrap import Unwrapped
-from .._input.containers import from_any
-from .._tree.walk import path_to
+from ..._estimators.unwrap import Unwrapped
+from ..._input.containers import from_any
+from ..._tree.walk import path_to
 
 _EXPECTED = "highlight must be one row: a one-row table, a Series or a list of values"
 

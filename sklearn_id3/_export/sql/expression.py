@@ -4,14 +4,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._estimators.unwrap import unwrap
-from .._features.values import canonical
-from .._input.messages import sample
-from .._tree.tree import Tree
-from .sql_case import CaseWriter
-from .sql_columns import Column
-from .sql_dialects import DIALECTS, Dialect
-from .sql_values import constant
+from ..._estimators.unwrap import unwrap
+from ..._features.values import canonical
+from ..._input.messages import sample
+from ..._tree.tree import Tree
+from .case import CaseWriter
+from .columns import Column
+from .dialects import DIALECTS, Dialect
+from .values import constant
 
 # Nodes whose probabilities are held at once: a full table may have many classes.
 _NODES_AT_ONCE = 1024
@@ -50,7 +50,7 @@ def export_sql(
 
     Examples
     --------
-    >>> from sklearn_id3 import OneRClassifier, datasets
+    >>> from sklearn_id3 import OneRClassifier, datasets, export_sql
     >>> model = OneRClassifier().fit(*datasets.load_weather(return_X_y=True))
     >>> print(export_sql(model, "sqlite"))
     CASE

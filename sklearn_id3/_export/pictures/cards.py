@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .._estimators.unwrap import unwrap
-from .._features.conditions import Condition
-from .._tree.tree import Tree
-from .._tree.walk import Visit, walk
+from ..._estimators.unwrap import unwrap
+from ..._features.conditions import Condition
+from ..._tree.tree import Tree
+from ..._tree.walk import Visit, walk
+from ..labels import amount_text, check_max_depth, misclassified, prediction_text
 from .highlight import highlighted_path
-from .labels import amount_text, check_max_depth, misclassified, prediction_text
 from .palette import ClassPalette, MeanPalette, Segment
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._features.values import plain_text
-from .._tree.tree import Tree
-from .labels import prediction_text
+from ..._features.values import plain_text
+from ..._tree.tree import Tree
+from ..labels import prediction_text
 
 INK = "#1f2933"
 MUTED_INK = "#55616d"

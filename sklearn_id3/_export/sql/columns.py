@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from .._features.conditions import Between, Condition, NoneOf, OneOf
-from .._features.feature import Feature
-from .sql_dialects import Dialect, UnwritableError
-from .sql_values import check_unicode, constant, time_constant
+from ..._features.conditions import Between, Condition, NoneOf, OneOf
+from ..._features.feature import Feature
+from .dialects import Dialect, UnwritableError
+from .values import check_unicode, constant, time_constant
 
 _EXACT_INTEGERS = 2**53
 _FAMILIES = {str: "text", bool: "boolean", int: "numeric", float: "numeric"}

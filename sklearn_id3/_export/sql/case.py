@@ -9,9 +9,9 @@ within log2(leaves), and writes each branch once.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from .._tree.tree import Tree
-from .._tree.walk import branches
-from .sql_columns import Column
+from ..._tree.tree import Tree
+from ..._tree.walk import branches
+from .columns import Column
 
 # A subtree that fits within this many CASEs nests as the tree does, which reads best.
 _PLAIN_NESTING = 6

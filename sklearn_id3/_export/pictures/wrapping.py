@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from .._features.conditions import Between, Condition, NoneOf, OneOf
-from .._features.values import MISSING_TEXT
+from ..._features.conditions import Between, Condition, NoneOf, OneOf
+from ..._features.values import MISSING_TEXT
 from .cards import Card
 from .palette import Swatch
 

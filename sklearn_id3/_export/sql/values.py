@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .sql_dialects import Dialect, UnwritableError
+from .dialects import Dialect, UnwritableError
 
 
 def constant(dialect: Dialect, value: Any) -> str:

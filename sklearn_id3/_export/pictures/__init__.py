@@ -1,0 +1,1 @@
+"""The three pictures, `plot`, `graphviz` and `html`, and what they share."""

@@ -1,0 +1,1 @@
+"""The SQL view: `expression` directs, and `dialects` knows the engines."""
