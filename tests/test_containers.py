@@ -9,6 +9,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from dateutil.parser import parse
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 from tables import mixed_table
@@ -216,7 +217,7 @@ def test_time_zones_compare_as_instants_and_never_with_naive_times():
     "column",
     [
         pd.period_range("2020-01", periods=4, freq="M"),
-        pd.date_range("2020", periods=4, tz="dateutil/Europe/Paris"),
+        [parse(f"2020-01-0{day}T00:00+01:00") for day in range(1, 5)],
     ],
 )
 def test_periods_and_dateutil_zones_split_in_order(column):

@@ -18,6 +18,7 @@ from sklearn.ensemble import (
 )
 from sklearn.feature_selection import SelectFromModel
 from sklearn.inspection import permutation_importance
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import (
     GridSearchCV,
     KFold,
@@ -100,12 +101,13 @@ def test_metadata_routing_delivers_the_weights(loans):
     weights = np.arange(300.0) % 4
     with sklearn.config_context(enable_metadata_routing=True):
         tree = ID3Classifier().set_fit_request(sample_weight=True)
-        tree.set_score_request(sample_weight=False)
+        unweighted = get_scorer("accuracy").set_score_request(sample_weight=False)
         run = cross_validate(
             make_pipeline(tree),
             X,
             y,
             cv=FOLDS,
+            scoring=unweighted,
             params={"sample_weight": weights},
             return_estimator=True,
         )

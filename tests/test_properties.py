@@ -16,6 +16,7 @@ from sklearn_id3 import (
     PrunedID3Classifier,
     ZeroRClassifier,
     export_text,
+    from_json,
     to_json,
 )
 from sklearn_id3._learning import dataset
@@ -78,6 +79,32 @@ def test_tree_equals_brute_force(criterion, split, monkeypatch):
                 patch.setattr(dataset, "MAX_DENSE_CELLS", cells)
                 model.fit(X, y, weights)
             assert nodes_of(model, X, weights) == expected, (seed, cells)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn_id3.DataWarning")
+@pytest.mark.parametrize("n_values", [[9] * 45, [255, 3, 254], [900, 4]])
+def test_many_columns_or_values_equal_brute_force(n_values):
+    rng = np.random.default_rng(0)
+    n_rows = max(150, 2 * max(n_values))
+    X = pd.DataFrame({j: rng.permutation(n_rows) % n for j, n in enumerate(n_values)})
+    X = X.astype("category").assign(number=rng.normal(size=n_rows))
+    y = rng.integers(0, 2, n_rows)
+    assert nodes_of(ID3Classifier().fit(X, y), X) == BruteForce().fit(X, y)
+
+
+@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("criterion", [*CRITERIA, "variance"])
+def test_weights_of_wildly_different_sizes_give_a_sound_tree(criterion, split):
+    X, y = mixed_table(0, n_rows=300)
+    weights = 10.0 ** np.random.default_rng(0).uniform(-250, 50, len(y))
+    if criterion == "variance":
+        model = ID3Regressor(categorical_split=split)
+    else:
+        model = ID3Classifier(criterion=criterion, categorical_split=split)
+    restored = from_json(to_json(model.fit(X, y, weights)))
+    heavy = weights > 1e45
+    assert_allclose(restored.predict(X)[heavy], y[heavy], atol=1e-6)
+    assert (model.tree_.feature[model.apply(X)] < 0).all()
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)

@@ -37,6 +37,7 @@ cdef class Brancher:
             split.bar = ONE_VALUE
             return
         self.choose_branches(split)
+        self.node.work += self.tally.n_values * self.node.n_classes
         if self.tally.n_branches < 2:
             split.bar = LEAVES_TOO_SMALL
             return
