@@ -1,5 +1,9 @@
 """Bad input gets an error that names what is wrong."""
 
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -146,3 +150,11 @@ def test_views_refuse_what_is_not_ours(weather):
         export_text(X)
     with pytest.raises(ValueError, match="max_depth"):
         export_text(ID3Classifier().fit(*weather), max_depth=-1)
+
+
+def test_an_unbuilt_checkout_says_how_to_build(tmp_path):
+    unbuilt = shutil.ignore_patterns("*.so", "*.pyd", "*.c", "__pycache__")
+    shutil.copytree(sklearn_id3.__path__[0], tmp_path / "sklearn_id3", ignore=unbuilt)
+    command = [sys.executable, "-S", "-c", "import sklearn_id3"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "pip install -e ." in run.stderr

@@ -227,6 +227,13 @@ def test_counts_but_not_fractional_weights_excuse_distinct_values():
         ID3Classifier().fit(X, y, np.full(40, 1.2))
 
 
+def test_a_header_repeated_among_the_rows(weather):
+    X, y = weather[0].drop(columns="windy"), weather[1]
+    X.loc[7] = X.columns
+    with pytest.warns(DataWarning, match="Row 7 looks like a header"):
+        ID3Classifier().fit(X, y)
+
+
 def test_a_name_that_betrays_a_wrong_separator():
     for name in "sep=", "a;b;c":
         with pytest.warns(DataWarning, match="misread file.*sep="):
@@ -277,6 +284,7 @@ DATES = [f"2024-01-{day:02}" for day in range(1, 13)]
         ([dt.time(8, 15), dt.time(9)], "nearly all times.*08:15"),
         (["2020-01", "2020-02"], "nearly all dates"),
         ([f"u{i}" if i % 3 else None for i in range(50)], "looks like an ID"),
+        ([*NUMBERS, "1.2.03", "1:30", *NUMBERS], "nearly all numbers"),
         (DATES, "nearly all dates.*to_datetime"),
         (["1/2/2024", "13 Feb 2024", "?"], "nearly all dates"),
         (["red", "Red", "blue"], "only in case.*'Red', 'red'.*str.lower"),

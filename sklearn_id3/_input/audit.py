@@ -10,36 +10,13 @@ from numpy.typing import NDArray
 
 from .._features.feature import Feature
 from .._features.values import folded
-from .columns import Ordered, rounded_integer, subject_of
+from .audit_quantities import audit_quantities
+from .columns import subject_of
 from .messages import sample, warn
+from .ordered import Ordered, rounded_integer
 
-_CURRENCY = r"(?:[$€£¥₹]|usd|eur|gbp|chf)"
-_NUMBER = re.compile(
-    rf"['(]?[-+−–]?{_CURRENCY}? ?[-+−]?"
-    r"[.,]?\d[\d.,'’ ]*"
-    rf"(?:e[-+]?\d+)? ?(?:%|{_CURRENCY})?[-)]?"
-)
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}"
-    rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:,?[ t]\d.*)?"
-    r"|\d{4}-(?:0[1-9]|1[0-2])"
-)
-_STARTS_LIKE_A_QUANTITY = re.compile(rf"[^a-z]|{_CURRENCY}|{_MONTH}")
-_TIME = re.compile(r"(?:-?\d+ days?,? \+?)?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?")
-_GAP_MARK = re.compile(
-    r"[-–—?.*_]*|#?n/?a|n\.a\.|nan|nat|null|none|missing|unknown|#.*[!?]"
-)
 _ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|index|key)|unnamed: 0)|.*[a-z](?:Id|ID)")
 
-_QUANTITIES = [
-    ("dates", "pandas.to_datetime", _DATE),
-    ("times", "pandas.to_timedelta", _TIME),
-    ("numbers", "pandas.to_numeric", _NUMBER),
-]
-
-_MOST_STRAYS = 0.1  # of the rows, in a column that is "nearly all" numbers
-_MOST_CODES = 20  # whole numbers kept as text, up to this many, are taken for codes
 _FEWEST_ID_ROWS = 20
 _ID_SHARE = 0.9  # distinct values per row
 
@@ -53,7 +30,7 @@ def audit_categories(
     """
     texts = [folded(value) for value in feature.categories]
     subject = subject_of(feature.name)
-    if not declared and _warn_if_misread(feature, texts, codes, is_text):
+    if not declared and audit_quantities(feature, texts, codes, is_text):
         return
     audit_spellings(subject, feature.categories, texts)
     if len(texts) < _ID_SHARE * _FEWEST_ID_ROWS:
@@ -109,94 +86,9 @@ def audit_integers(feature: Feature, column: Ordered) -> bool:
     return integer is not None
 
 
-def audit_header(features: Sequence[Feature], columns: list[NDArray[Any]]) -> None:
-    """Check for a misread header, and for a row of column names among the data."""
-    first = features[0].column_name
-    if first.startswith("sep=") or (
-        len(features) == 1 and re.search(r"[;\t].*[;\t]", first)
-    ):
-        warn(
-            f"Column {first!r} has a name that suggests a misread file. Read it with "
-            "the right sep= and skiprows=."
-        )
-    pairs = zip(features, columns, strict=True)
-    text = [(f, codes) for f, codes in pairs if f.is_categorical and f.all_text]
-    if len(text) < max(2, len(features) / 2):
-        return
-    repeats_names = all(f.name in f.codes for f, _ in text)
-    row = (
-        int(np.argmax(text[0][1] == text[0][0].codes[text[0][0].name]))
-        if repeats_names
-        else 0
-    )
-    for feature, codes in text:
-        if repeats_names:
-            is_odd = codes[row] == feature.codes[feature.name]
-        else:
-            is_odd = (
-                len(codes) >= max(10, 3 * len(feature.categories)) and codes[0] >= 0
-            )
-            is_odd = is_odd and np.count_nonzero(codes == codes[0]) == 1
-        if not is_odd:
-            return
-    values = [feature.categories[codes[row]] for feature, codes in text]
-    warn(
-        f"Row {row} looks like a header that was read as data: columns "
-        f"{sample([feature.name for feature, _ in text])} hold {sample(values)} there. "
-        "Drop the row, or read the file with the right header= or skiprows=."
-    )
-
-
 def _warn_of_id(subject: str, n_distinct: int) -> None:
     warn(
         f"{subject} looks like an ID: nearly every row has its own value ({n_distinct} "
         "in all). A split on it fits the training rows and says nothing of new ones. "
         "Drop the column."
     )
-
-
-def _warn_if_misread(
-    feature: Feature, texts: list[str], codes: NDArray[Any], is_text: bool
-) -> bool:
-    """Warn if a categorical column is nearly all numbers or dates."""
-    if not any(map(_STARTS_LIKE_A_QUANTITY.match, texts)):
-        return False
-    found = next((q for q in _QUANTITIES if any(map(q[2].fullmatch, texts))), None)
-    if found is None:
-        return False
-    noun, remedy, pattern = found
-    fits = [bool(pattern.fullmatch(text)) for text in texts]
-
-    counts = np.bincount(codes[codes >= 0], minlength=len(texts))
-    strays = [i for i, fit in enumerate(fits) if not fit]
-    unexplained = counts[[i for i in strays if not _GAP_MARK.fullmatch(texts[i])]].sum()
-    n_fitting = counts[fits].sum()
-    is_one_slip = unexplained == 1 and n_fitting >= 4
-    has_many = sum(fits) > _MOST_CODES
-    is_own_mark = has_many and len(strays) <= 2  # such as "n.d." or "<0.1"
-    are_few = unexplained <= _MOST_STRAYS * (n_fitting + unexplained)
-    if not (are_few or is_one_slip or is_own_mark) or not (is_text or has_many):
-        return False
-
-    if strays:
-        cause = f"it also holds {sample([feature.categories[i] for i in strays])}"
-        if codes[0] in strays and counts[codes[0]] == 1 and unexplained:
-            cause += ", and the first row may be a header"
-    elif not is_text or _are_codes(texts, n_fitting):
-        return False
-    else:
-        written = [v for v in feature.categories if isinstance(v, str)]
-        written = written or list(map(str, feature.categories))
-        odd = [v for v in written if not v.replace(".", "", 1).lstrip("-").isdigit()]
-        cause = f"they are not stored as {noun}, as in {sample((odd or written)[:2])}"
-    warn(
-        f"{subject_of(feature.name)} is nearly all {noun} but is read as categories, "
-        f"since {cause}. Convert it with {remedy}, or read the file with the right "
-        "na_values=, decimal=, thousands=, parse_dates= or header=. If it is "
-        "categorical, list it in categorical_features."
-    )
-    return True
-
-
-def _are_codes(texts: list[str], n_rows: int) -> bool:
-    return len(texts) <= min(_MOST_CODES, n_rows / 2) and all(map(str.isdigit, texts))

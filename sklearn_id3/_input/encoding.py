@@ -9,18 +9,18 @@ from numpy.typing import NDArray
 
 from .._features.feature import GAP, UNSEEN, Feature
 from .._features.values import identity, loose_key, sort_values, type_name
-from .audit import audit_categories, audit_header, audit_integers, audit_ordered
+from .audit import audit_categories, audit_integers, audit_ordered
+from .audit_header import audit_header
 from .columns import (
     Levels,
-    Ordered,
     kind_of,
     kind_of_type,
     read_levels,
-    read_ordered,
     subject_of,
 )
 from .containers import Array
 from .messages import sample, warn
+from .ordered import Ordered, read_ordered
 from .tables import Table
 
 _WORTH_KEEPING = 1000  # rows, above which checking codes beats translating them

@@ -12,10 +12,11 @@ from sklearn.exceptions import DataConversionWarning
 from .._features.feature import Feature
 from .._features.values import folded
 from .audit import audit_spellings
-from .columns import kind_of, kind_of_type, read_levels, read_ordered
+from .columns import kind_of, kind_of_type, read_levels
 from .containers import Array, from_any
 from .encoding import codes_of, distinct_values
 from .messages import sample
+from .ordered import read_ordered
 from .tables import read_table
 
 # Within this range, squared sums of weighted targets neither overflow nor vanish.

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .columns import kind_of, read_ordered
+from .columns import kind_of
 from .containers import from_any
 from .messages import sample
+from .ordered import read_ordered
 from .targets import LARGEST_SCALE, SMALLEST_SCALE
 
 

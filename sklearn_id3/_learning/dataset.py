@@ -78,7 +78,8 @@ class Dataset:
         for j, feature in enumerate(examples.features):
             group = ordered
             if feature.is_categorical:
-                self.n_codes[j] = n_codes = len(feature.categories) + 1
+                has_gaps = bool(examples.columns[j].min() == GAP)
+                self.n_codes[j] = n_codes = len(feature.categories) + has_gaps
                 if n_codes <= min(_MAX_DENSE_CODES, MAX_DENSE_CELLS // self.n_classes):
                     group, self.is_dense[j] = dense, True
             self.slot[j] = len(group)
@@ -102,19 +103,13 @@ class Dataset:
     def _pack(self, dense: list[int], map_: Map) -> NDArray[np.uint8]:
         codes = np.empty((self.n_rows, len(dense)), np.uint8)
         columns = [self.examples.columns[j] for j in dense]
-        n_categories = (self.n_codes[dense] - 1).tolist()
-        blocks = [
-            range(self.n_rows)[start : start + _ROWS_PER_PACK]
-            for start in range(0, self.n_rows, _ROWS_PER_PACK)
-        ]
-        list(
-            map_(
-                lambda rows: pack_codes(
-                    columns, n_categories, self.code_shifts, codes, rows
-                ),
-                blocks,
-            )
-        )
+        n_categories = [len(self.examples.features[j].categories) for j in dense]
+
+        def pack(start: int) -> None:
+            rows = range(self.n_rows)[start : start + _ROWS_PER_PACK]
+            pack_codes(columns, n_categories, self.code_shifts, codes, rows)
+
+        list(map_(pack, range(0, self.n_rows, _ROWS_PER_PACK)))
         return codes
 
     def _as_floats(self, j: int) -> NDArray[np.float64]:

@@ -84,10 +84,10 @@ cdef class Node:
         cdef int32_t* counts = &self.counts[0]
         for label in range(n_labels):
             counts[label] = 0
-            self.label_weights[label] = 0
         for i in range(self.n_rows):
             counts[rows[i].label] += 1
         if self.is_weighted:
+            self.label_weights[:] = 0
             for i in range(self.n_rows):
                 self.label_weights[rows[i].label] += self.weights[rows[i].row]
 

@@ -28,7 +28,10 @@ cdef class Search:
 
     cdef int choose(self, Split* best) except -1 nogil
     cdef Stop reason_not_to_search(self) noexcept nogil
-    cdef int find_all(self, bint exhaustive) except -1 nogil
+    cdef int find_best(self, Split* best) except -1 nogil
+    cdef int find_all(self) except -1 nogil
+    cdef bint needs_average(self) noexcept nogil
+    cdef bint keep_better(self, const Split* split, Split* best) noexcept nogil
     cdef void bar_below_average(self) noexcept nogil
     cdef int find(self, int feature, double floor, Split* split) except -1 nogil
     cdef void load(self, int feature) noexcept nogil

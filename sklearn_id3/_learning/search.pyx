@@ -51,7 +51,7 @@ cdef class Search:
         stop = STOPS[self.choose(&split)]
         best = -1 if stop else split.feature
         self.node.prepare_search()
-        self.find_all(True)
+        self.find_all()
         reports = []
         for feature in range(self.slot.shape[0]):
             split = self.splits[feature]
@@ -69,13 +69,14 @@ cdef class Search:
         cdef Stop stop = self.reason_not_to_search()
         if stop != GO_ON:
             return stop
-        cdef const Split* split
-        cdef int feature, n_found = self.find_all(False)
+        cdef int feature
         best.feature = -1
-        for feature in range(n_found):
-            split = &self.splits[feature]
-            if split.bar == ALLOWED and (best.feature < 0 or self.beats(split, best)):
-                best[0] = split[0]
+        if self.needs_average():
+            self.find_all()
+            for feature in range(self.slot.shape[0]):
+                self.keep_better(&self.splits[feature], best)
+        else:
+            self.find_best(best)
         if best.feature < 0:
             return NO_SPLIT
         if best.score + best.tolerance < self.node.rules.min_gain:
@@ -95,35 +96,46 @@ cdef class Search:
             return TOO_SMALL
         return GO_ON
 
-    cdef int find_all(self, bint exhaustive) except -1 nogil:
-        """Fill `splits` from the left, and return how many features that took."""
-        cdef bint needs_average = self.node.rules.mdl and self.node.rules.per_split_info
+    cdef int find_best(self, Split* best) except -1 nogil:
+        """Go through the features from the left, as far as one could still win."""
         cdef double perfect = self.node.most_fall[<int> self.node.rules.measure]
         if self.node.rules.per_split_info:
             perfect = 1
         if self.node.rules.times_weight:
             perfect *= self.node.weight
-        if exhaustive or needs_average:
-            perfect = INFINITY
-
         cdef bint is_scaled = self.node.rules.mdl or self.node.rules.per_split_info
         cdef double floor = -INFINITY
-        cdef Split* split
+        cdef Split split
         cdef int feature
         self.tally.count_dense_columns()
         for feature in range(self.slot.shape[0]):
-            split = &self.splits[feature]
-            self.find(feature, floor, split)
-            if split.bar != ALLOWED:
-                continue
-            if not (is_scaled or exhaustive):
-                floor = max(floor, split.fall)
-            # Ties go left, so nothing later can win. Most nodes are tiny and end so.
-            if split.score + split.tolerance / 2 >= perfect:
-                return feature + 1
-        if needs_average:
+            self.find(feature, floor, &split)
+            if self.keep_better(&split, best):
+                # Ties go left, so nothing later can win. Most tiny nodes end so.
+                if best.score + best.tolerance / 2 >= perfect:
+                    break
+                if not is_scaled:
+                    floor = best.fall
+        return 0
+
+    cdef int find_all(self) except -1 nogil:
+        """Fill `splits` for every feature."""
+        cdef int feature
+        self.tally.count_dense_columns()
+        for feature in range(self.slot.shape[0]):
+            self.find(feature, -INFINITY, &self.splits[feature])
+        if self.needs_average():
             self.bar_below_average()
-        return self.slot.shape[0]
+        return 0
+
+    cdef bint needs_average(self) noexcept nogil:
+        return self.node.rules.mdl and self.node.rules.per_split_info
+
+    cdef bint keep_better(self, const Split* split, Split* best) noexcept nogil:
+        if split.bar != ALLOWED or (best.feature >= 0 and not self.beats(split, best)):
+            return False
+        best[0] = split[0]
+        return True
 
     cdef void bar_below_average(self) noexcept nogil:
         """As in C4.5, keep a ratio from winning by a tiny split information alone."""

@@ -33,7 +33,7 @@ ctypedef fused Sum:
 
 cdef enum:
     MANY_ROWS = 24  # from here, counting in integers is worth converting them
-    ROWS_AHEAD = 16  # how early a row's codes are fetched
+    ROWS_AHEAD = 32  # how early a row's codes are fetched
     # Planes of counts: these two, then one for each class present.
     WEIGHTS = 0
     SIZES = 1
@@ -99,8 +99,9 @@ cdef class Tally:
         cdef Lookups lookups = self.node.lookups
         cdef double weight, cell_terms, value_term, total = 0, value_terms = 0
         for cell in range(self.cell_offsets[slot], self.cell_offsets[slot + 1]):
-            weight = cell_terms = 0
-            for k in range(n_classes):
+            weight = counted[cell]
+            cell_terms = xlogx(lookups, weight)
+            for k in range(1, n_classes):
                 weight += counted[k * stride + cell]
                 cell_terms += xlogx(lookups, counted[k * stride + cell])
             value_term = xlogx(lookups, weight)
