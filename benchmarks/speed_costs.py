@@ -1,4 +1,7 @@
-"""Sections of the speed benchmark on what options, threads and size cost."""
+"""Sections of the speed benchmark on what options, threads and size cost.
+
+Each times its plain fit afresh, since a machine's speed drifts over a long run.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -26,7 +29,7 @@ def options(bench: Bench) -> Iterator[Row]:
     """
     for name in ("W1", "W2", "W3"):
         X, y = bench.table(name)
-        plain, model = bench.fit(fit_id3, name)
+        plain, model = bench.time(fit_id3, X, y)
         yield [name, "plain", duration(plain), f"{_mean_depth(model, X):.1f}", "", ""]
         for label, (estimator, features, *rest) in _variants(X, y).items():
             seconds, model = bench.time(estimator.fit, features, *rest)
@@ -42,8 +45,9 @@ def options(bench: Bench) -> Iterator[Row]:
 def threads(bench: Bench) -> Iterator[Row]:
     """Fit with `n_jobs=2`, and check that every row ends at the same node."""
     for name in ("W1", "W2"):
-        one, two = bench.fit(fit_id3, name), bench.fit(fit_id3, name, n_jobs=2)
-        X, _ = bench.table(name)
+        X, y = bench.table(name)
+        one = bench.time(ID3Classifier().fit, X, y)
+        two = bench.time(ID3Classifier(n_jobs=2).fit, X, y)
         same = np.array_equal(one.result.apply(X), two.result.apply(X))
         times = [duration(one.seconds), duration(two.seconds)]
         speedup = against(one.seconds / two.seconds, at_least=1.5)
@@ -54,7 +58,7 @@ def threads(bench: Bench) -> Iterator[Row]:
 def scale(bench: Bench) -> Iterator[Row]:
     """Check that time and memory grow in step with the table."""
     tables = bench.table("W1"), bench.build("W1", scale=10)
-    fits = bench.fit(fit_id3, "W1"), bench.time(fit_id3, *tables[1])
+    fits = [bench.time(fit_id3, X, y) for X, y in tables]
     yield ["Fit", *(duration(fit.seconds) for fit in fits), "", ""]
     nanoseconds = [
         1e9 * seconds / len(X) / _mean_depth(model, X)
