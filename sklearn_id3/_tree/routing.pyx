@@ -3,7 +3,7 @@
 
 cimport cython
 from libc.math cimport isnan
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy
 
 from .columns cimport Column, Columns, copy_codes
@@ -56,24 +56,34 @@ cdef class Router:
         self.cut_offsets, self.cuts = tree.cuts.offsets, tree.cuts.items
         self.route_offsets, self.routes = tree.routes.offsets, tree.routes.items
         self.first_child = tree.first_child
-        splits = np.flatnonzero(tree.feature >= 0)
-        target_of = np.arange(-1, ~tree.node_count, -1, dtype=np.int32)
-        target_of[splits] = np.arange(len(splits))
-        self.target_of = target_of
-
-        is_used = np.bincount(tree.feature[splits]) > 0
+        is_used = np.zeros(len(tree.features), np.uint8)
+        self.number_steps(tree.feature, is_used)
         self.used_features = np.flatnonzero(is_used).tolist()
         self.n_categories = [
             len(feature.categories) if feature.is_categorical else -1
             for feature in map(tree.features.__getitem__, self.used_features)
         ]
-        steps = np.empty(len(splits), STEP)
-        steps["node"] = splits
-        steps["column"] = (np.cumsum(is_used) - 1)[tree.feature[splits]]
-        self.steps = steps
+        cdef const int32_t[::1] column_of = np.cumsum(is_used, dtype=np.int32) - 1
+        cdef Py_ssize_t i
+        for i in range(self.steps.shape[0]):
+            self.steps[i].column = column_of[self.steps[i].column]
         n_codes = np.array(self.n_categories, np.intp) + 2
         self.tables = np.empty(self.fill_steps(tree.default_branch, n_codes), np.int32)
         self.fill_tables(n_codes)
+
+    cdef number_steps(self, const int32_t[::1] feature, uint8_t[::1] is_used):
+        """Give each split a step, whose column is for now its feature."""
+        cdef Py_ssize_t node, n_steps = 0
+        self.target_of = np.empty(feature.shape[0], np.int32)
+        self.steps = np.empty(np.count_nonzero(np.asarray(feature) >= 0), STEP)
+        for node in range(feature.shape[0]):
+            self.target_of[node] = ~node
+            if feature[node] >= 0:
+                self.target_of[node] = n_steps
+                self.steps[n_steps].node = node
+                self.steps[n_steps].column = feature[node]
+                is_used[feature[node]] = True
+                n_steps += 1
 
     cdef Py_ssize_t fill_steps(
         self, const int32_t[::1] default_branch, const Py_ssize_t[::1] n_codes

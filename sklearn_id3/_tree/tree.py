@@ -58,7 +58,9 @@ class Tree:
     router: Router = field(init=False)
 
     def __post_init__(self) -> None:
-        first_child = np.cumsum(self.n_branches, dtype=np.int32) - self.n_branches + 1
+        first_child = np.cumsum(self.n_branches, dtype=np.int32)
+        first_child -= self.n_branches
+        first_child += 1
         object.__setattr__(self, "first_child", first_child)
         for held in vars(self).values():
             for array in vars(held).values() if isinstance(held, Ragged) else [held]:
