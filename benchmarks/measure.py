@@ -31,11 +31,25 @@ def best_time(call: Callable[[], Any], budget: float) -> Timed:
     best, spent, runs = float("inf"), 0.0, 0
     with threadpool_limits(1):
         while spent < (budget if runs < 3 else budget / 10):
-            start = perf_counter()
-            result = call()
-            seconds = perf_counter() - start
+            seconds, result = _time_once(call)
             best, spent, runs = min(best, seconds), spent + seconds, runs + 1
     return Timed(best, result)
+
+
+def best_times(calls: list[Callable[[], Any]], budget: float) -> list[Timed]:
+    """Time calls in turn, so that a slow spell of the machine touches them all alike.
+
+    There are three rounds, and more until `budget` seconds are spent.
+    """
+    best = [Timed(float("inf"), None)] * len(calls)
+    rounds, end = 0, perf_counter() + budget
+    with threadpool_limits(1):
+        while rounds < 3 or perf_counter() < end:
+            for i, call in enumerate(calls):
+                seconds, result = _time_once(call)
+                best[i] = Timed(min(seconds, best[i].seconds), result)
+            rounds += 1
+    return best
 
 
 def peak_bytes(fit: Callable[..., Any], table: Table) -> int:
@@ -50,6 +64,12 @@ def peak_bytes(fit: Callable[..., Any], table: Table) -> int:
             pickle.dump(table, file, protocol=5)
         with ProcessPoolExecutor(1, mp_context=context) as pool:
             return pool.submit(_fit_and_measure, fit, path).result()
+
+
+def _time_once(call: Callable[[], Any]) -> Timed:
+    start = perf_counter()
+    result = call()
+    return Timed(perf_counter() - start, result)
 
 
 def _fit_and_measure(fit: Callable[..., Any], path: Path) -> int:

@@ -1,9 +1,7 @@
-"""Sections of the speed benchmark on what options, threads and size cost.
-
-Each times its plain fit afresh, since a machine's speed drifts over a long run.
-"""
+"""Sections of the speed benchmark on what options, threads and size cost."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,13 +26,11 @@ def options(bench: Bench) -> Iterator[Row]:
     An option may grow a deeper tree, which is more work: hence the depth column.
     """
     for name in ("W1", "W2", "W3"):
-        X, y = bench.table(name)
-        plain, model = bench.time(fit_id3, X, y)
-        yield [name, "plain", duration(plain), f"{_mean_depth(model, X):.1f}", "", ""]
-        for label, (estimator, features, *rest) in _variants(X, y).items():
-            seconds, model = bench.time(estimator.fit, features, *rest)
-            depth = f"{_mean_depth(model, features):.1f}"
-            cost = against(seconds / plain, at_most=4)
+        variants = _variants(*bench.table(name))
+        fits = bench.time_in_turn(*variants.values())
+        for (label, fit), (seconds, model) in zip(variants.items(), fits, strict=True):
+            depth = f"{_mean_depth(model, fit.args[0]):.1f}"
+            cost = against(seconds / fits[0].seconds, at_most=4)
             yield [name, label, duration(seconds), depth, *cost]
 
 
@@ -46,8 +42,9 @@ def threads(bench: Bench) -> Iterator[Row]:
     """Fit with `n_jobs=2`, and check that every row ends at the same node."""
     for name in ("W1", "W2"):
         X, y = bench.table(name)
-        one = bench.time(ID3Classifier().fit, X, y)
-        two = bench.time(ID3Classifier(n_jobs=2).fit, X, y)
+        one, two = bench.time_in_turn(
+            partial(fit_id3, X, y), partial(fit_id3, X, y, n_jobs=2)
+        )
         same = np.array_equal(one.result.apply(X), two.result.apply(X))
         times = [duration(one.seconds), duration(two.seconds)]
         speedup = against(one.seconds / two.seconds, at_least=1.5)
@@ -85,18 +82,19 @@ def memory(bench: Bench) -> Iterator[Row]:
         yield [name, *(figure(size / 1e6) for size in sizes), *ours]
 
 
-def _variants(X: pd.DataFrame, y: np.ndarray) -> dict[str, tuple[Any, ...]]:
-    """Give each variant's estimator, followed by the arguments of its `fit`."""
+def _variants(X: pd.DataFrame, y: np.ndarray) -> dict[str, partial[Any]]:
+    """Give the plain fit, then each variant of it."""
     rng = np.random.default_rng(0)
     weights = rng.uniform(0.5, 1.5, len(y))
     with_gaps = X.mask(rng.random(X.shape) < 0.1)
     noisy_target = y + rng.normal(size=len(y))
     return {
-        "fractional weights": (ID3Classifier(), X, y, weights),
-        "10% gaps": (ID3Classifier(), with_gaps, y),
-        **{name: (ID3Classifier(criterion=name), X, y) for name in OTHER_CRITERIA},
-        "regression on the labels": (ID3Regressor(), X, y.astype(float)),
-        "regression on labels plus noise": (ID3Regressor(), X, noisy_target),
+        "plain": partial(fit_id3, X, y),
+        "fractional weights": partial(ID3Classifier().fit, X, y, weights),
+        "10% gaps": partial(fit_id3, with_gaps, y),
+        **{name: partial(fit_id3, X, y, criterion=name) for name in OTHER_CRITERIA},
+        "regression on the labels": partial(ID3Regressor().fit, X, y.astype(float)),
+        "regression on labels plus noise": partial(ID3Regressor().fit, X, noisy_target),
     }
 
 
