@@ -1,7 +1,6 @@
 from libc.stdint cimport int32_t, uint8_t
 
 from .._tree.columns cimport Columns
-from .._tree.layout cimport Cut
 from .node cimport Entry, Node, Split
 from .scans cimport Scan, Scanner
 
@@ -9,7 +8,6 @@ from .scans cimport Scan, Scanner
 cdef class CutFinder:
     cdef Node node
     cdef Columns columns
-    cdef const double[:, ::1] sorted_values
     cdef const uint8_t[::1] has_gaps, has_ties
     cdef uint8_t[::1] byte_of_row
     cdef Scanner scanner
@@ -20,4 +18,3 @@ cdef class CutFinder:
     cdef void find(self, int slot, double floor, Split* split) noexcept nogil
     cdef void scan(self, Scan scan, Split* split) noexcept nogil
     cdef void assign(self, int slot, const Split* split, int32_t* out) noexcept nogil
-    cdef Cut with_neighbours(self, int slot, double threshold) noexcept nogil

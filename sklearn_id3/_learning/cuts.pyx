@@ -36,7 +36,6 @@ cdef class CutFinder:
         self.node = node
         n_columns, n_rows = len(dataset.values), dataset.n_rows
         self.columns = Columns(dataset.values, [-1] * n_columns, n_rows)
-        self.sorted_values = dataset.sorted_values
         self.has_gaps, self.has_ties = dataset.has_gaps, dataset.has_ties
         self.byte_of_row = np.empty(n_rows, np.uint8)
         self.scanner = Scanner(node, dataset)
@@ -129,15 +128,6 @@ cdef class CutFinder:
         rows = entries(self.node, 0)
         for i in range(self.node.n_rows):
             out[i] = side_of_row[rows[i].row]
-
-    cdef Cut with_neighbours(self, int slot, double threshold) noexcept nogil:
-        """Note the training values on either side of a threshold, for printing it."""
-        cdef const double* below = &self.sorted_values[slot, 0]
-        cdef Py_ssize_t n = self.sorted_values.shape[1]
-        while n > 1:
-            below += n // 2 if below[n // 2] <= threshold else 0
-            n -= n // 2
-        return Cut(threshold, below[0], below[1])
 
 
 cdef inline Py_ssize_t rows_for_a_leaf(

@@ -123,9 +123,7 @@ cdef class Grower:
         record.default_branch = split.default_branch
         if not self.search.n_codes[split.feature]:
             if not isinf(split.threshold):
-                (<Cut*> push(self.log.cuts))[0] = self.search.cuts.with_neighbours(
-                    self.search.slot[split.feature], split.threshold
-                )
+                (<Cut*> push(self.log.cuts))[0] = Cut(split.threshold, 0, 0)
                 record.n_items[<int> CUTS] = 1
             return 0
         for v in range(self.search.tally.n_values):
