@@ -12,7 +12,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.string cimport memset
 
-from .criteria cimport ENTROPY, SQUARES, Lookups, fold, purity, term
+from .criteria cimport ENTROPY, MAJORITY, SQUARES, Lookups, fold, purity, term
 from .node cimport amount_of, compare_within_feature, fall_to, weight_of
 
 import numpy as np
@@ -44,13 +44,9 @@ cdef class Scanner:
 
     cdef Left scan_counts(self, Scan scan, Split* split) noexcept nogil:
         """Move a run of one class at a time, updating the gain by six lookups."""
-        cdef Py_ssize_t i, j, n_runs = 0, n = self.node.n_rows
         cdef int32_t* ends = &self.run_ends[0]
-        for i in range(1, scan.last):  # branch-free: noisy labels cannot be predicted
-            ends[n_runs] = i
-            n_runs += scan.rows[i].label != scan.rows[i - 1].label
-        ends[n_runs] = scan.last
-
+        cdef Py_ssize_t i, j, n_runs = end_classes(scan.rows, 0, scan.last, ends)
+        cdef Py_ssize_t n = self.node.n_rows
         cdef const double* xlogx = self.node.lookups.xlogx
         cdef int32_t* left = &self.left_counts[0]
         cdef const int32_t* counts = &self.node.counts[0]
@@ -60,7 +56,7 @@ cdef class Scanner:
         cdef Left best = Left(0, 0)
         for i in range(self.node.n_classes):
             left[self.node.label_of[i]] = 0
-        for j in range(n_runs + 1):
+        for j in range(n_runs):
             end, label = ends[j], rows[start].label
             n_left = left[label]
             n_right = counts[label] - n_left
@@ -151,66 +147,100 @@ cdef class Scanner:
 
     cdef Py_ssize_t list_runs(self, Scan scan) noexcept nogil:
         """Sum the rows into runs, and return how many there are."""
-        cdef Py_ssize_t start, limit, end = 0, n_runs = 0, n = self.node.n_rows
-        cdef int32_t label
-        cdef bint tied
+        cdef int32_t* ends = &self.run_ends[0]
+        cdef Py_ssize_t j, end, start = 0, n = self.node.n_rows
+        cdef Py_ssize_t n_runs = end_runs(self.node, scan, 0, scan.first, ends)
+        n_runs += end_runs(self.node, scan, scan.first, scan.last, ends + n_runs)
+        n_runs += end_runs(self.node, scan, scan.last, n, ends + n_runs)
         cdef Run* run
-        while end < n:
-            start, label = end, scan.rows[end].label
-            limit = scan.first if start < scan.first else n
-            if scan.first <= start < scan.last:
-                limit = scan.last
-            # A run lies within one value, or has a value to each row.
-            tied = (start > 0 and is_tie(scan, start - 1)) or (
-                start + 1 < n and is_tie(scan, start)
-            )
-            end += 1
-            while end < limit and scan.rows[end].label == label:
-                if tied:
-                    if not is_tie(scan, end - 1):
-                        break
-                elif self.node.is_regression or (end + 1 < n and is_tie(scan, end)):
-                    break
-                end += 1
-
-            run = &self.runs[n_runs]
-            run.label = self.node.number_of[label]
+        for j in range(n_runs):
+            run, end = &self.runs[j], ends[j]
+            run.label = self.node.number_of[scan.rows[start].label]
             run.end = end if end <= scan.last and may_cut_after(scan, end - 1) else 0
             run.amount = run.weight = end - start
             if self.node.is_weighted:
                 add_up(self.node, scan.rows + start, end - start, run)
-            n_runs += 1
+            start = end
         return n_runs
 
     cdef void sweep(
         self, Measure measure, Py_ssize_t n_runs, double* out
     ) noexcept nogil:
-        """Write the purity of both sides after each run but the last.
+        """Give the compiler a constant measure, so that its loop tests for none."""
+        if measure == ENTROPY:
+            sweep_by(self, ENTROPY, n_runs, out)
+        elif measure == MAJORITY:
+            sweep_by(self, MAJORITY, n_runs, out)
+        else:
+            sweep_by(self, measure, n_runs, out)
 
-        Each side is built by adding alone: subtracting from the node's totals would
-        lose light rows in the rounding of heavy ones.
-        """
-        cdef double* amounts = &self.sides[0, 0]
-        cdef double* terms = &self.sides[1, 0]
-        cdef Lookups lookups = self.node.lookups
-        cdef const Run* runs = &self.runs[0]
-        cdef Py_ssize_t _, j, label, from_right
-        cdef double folded, weight, new_term
-        memset(out, 0, n_runs * sizeof(double))
-        for from_right in range(2):
-            memset(amounts, 0, self.node.n_classes * sizeof(double))
-            memset(terms, 0, self.node.n_classes * sizeof(double))
-            folded = weight = 0
-            j = n_runs - 1 if from_right else 0
-            for _ in range(n_runs - 1):
-                label = runs[j].label
-                amounts[label] += runs[j].amount
-                weight += runs[j].weight
-                new_term = term(measure, lookups, label, amounts[label])
-                folded = fold(measure, folded, terms[label], new_term)
-                terms[label] = new_term
-                out[j - from_right] += purity(measure, lookups, folded, weight)
-                j += 1 - 2 * from_right
+
+cdef inline void sweep_by(
+    Scanner scanner, Measure measure, Py_ssize_t n_runs, double* out
+) noexcept nogil:
+    """Write the purity of both sides after each run but the last.
+
+    Each side is built by adding alone: subtracting from the node's totals would lose
+    light rows in the rounding of heavy ones.
+    """
+    cdef double* amounts = &scanner.sides[0, 0]
+    cdef double* terms = &scanner.sides[1, 0]
+    cdef Lookups lookups = scanner.node.lookups
+    cdef const Run* runs = &scanner.runs[0]
+    cdef Py_ssize_t _, j, label, from_right
+    cdef double folded, weight, new_term
+    memset(out, 0, n_runs * sizeof(double))
+    for from_right in range(2):
+        memset(amounts, 0, scanner.node.n_classes * sizeof(double))
+        memset(terms, 0, scanner.node.n_classes * sizeof(double))
+        folded = weight = 0
+        j = n_runs - 1 if from_right else 0
+        for _ in range(n_runs - 1):
+            label = runs[j].label
+            amounts[label] += runs[j].amount
+            weight += runs[j].weight
+            new_term = term(measure, lookups, label, amounts[label])
+            folded = fold(measure, folded, terms[label], new_term)
+            terms[label] = new_term
+            out[j - from_right] += purity(measure, lookups, folded, weight)
+            j += 1 - 2 * from_right
+
+
+cdef inline Py_ssize_t end_runs(
+    Node node, Scan scan, Py_ssize_t start, Py_ssize_t stop, int32_t* ends
+) noexcept nogil:
+    """List the ends of the runs in a range, and return how many there are.
+
+    A run lies within one value, or has a value to each row.
+    """
+    if start == stop:
+        return 0
+    if not scan.has_ties and not node.is_regression:
+        return end_classes(scan.rows, start, stop, ends)
+    cdef Py_ssize_t i, n_runs = 0
+    cdef bint before = start > 0 and is_tie(scan, start - 1)
+    cdef bint after, here = start + 1 < node.n_rows and is_tie(scan, start)
+    for i in range(start + 1, stop):
+        after = i + 1 < node.n_rows and is_tie(scan, i)
+        ends[n_runs] = i
+        n_runs += (scan.rows[i].label != scan.rows[i - 1].label) | (
+            (not here) & (before | after | node.is_regression)
+        )
+        before, here = here, after
+    ends[n_runs] = stop
+    return n_runs + 1
+
+
+cdef inline Py_ssize_t end_classes(
+    const Entry* rows, Py_ssize_t start, Py_ssize_t stop, int32_t* ends
+) noexcept nogil:
+    """As `end_runs`, by class alone."""
+    cdef Py_ssize_t i, n_runs = 0
+    for i in range(start + 1, stop):  # branch-free: noisy labels cannot be predicted
+        ends[n_runs] = i
+        n_runs += rows[i].label != rows[i - 1].label
+    ends[n_runs] = stop
+    return n_runs + 1
 
 
 cdef inline bint may_cut_after(Scan scan, Py_ssize_t i) noexcept nogil:
