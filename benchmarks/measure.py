@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -17,39 +18,25 @@ CAN_MEASURE_MEMORY = STATUS.exists()
 
 
 class Timed(NamedTuple):
-    """The best time of a call, and what it returned."""
+    """The median time of a call, and what it returned."""
 
     seconds: float
     result: Any
 
 
-def best_time(call: Callable[[], Any], budget: float) -> Timed:
-    """Time a call three times, or fewer once `budget` seconds are spent.
+def median_times(calls: list[Callable[[], Any]], budget: float) -> list[Timed]:
+    """Time the calls in turn, round after round, until `budget` seconds are spent.
 
-    A short call is repeated until it has filled a tenth of the budget.
+    The best time would favour short calls, which fit into a machine's quiet moments.
     """
-    best, spent, runs = float("inf"), 0.0, 0
+    rounds: list[list[float]] = []
     with threadpool_limits(1):
-        while spent < (budget if runs < 3 else budget / 10):
-            seconds, result = _time_once(call)
-            best, spent, runs = min(best, seconds), spent + seconds, runs + 1
-    return Timed(best, result)
-
-
-def best_times(calls: list[Callable[[], Any]], budget: float) -> list[Timed]:
-    """Time calls in turn, so that a slow spell of the machine touches them all alike.
-
-    There are three rounds, and more until `budget` seconds are spent.
-    """
-    best = [Timed(float("inf"), None)] * len(calls)
-    rounds, end = 0, perf_counter() + budget
-    with threadpool_limits(1):
-        while rounds < 3 or perf_counter() < end:
-            for i, call in enumerate(calls):
-                seconds, result = _time_once(call)
-                best[i] = Timed(min(seconds, best[i].seconds), result)
-            rounds += 1
-    return best
+        end = perf_counter() + budget
+        while not rounds or perf_counter() < end:
+            timed = [_time_once(call) for call in calls]
+            rounds.append([seconds for seconds, _ in timed])
+    medians = map(median, zip(*rounds, strict=True))
+    return [Timed(s, last.result) for s, last in zip(medians, timed, strict=True)]
 
 
 def peak_bytes(fit: Callable[..., Any], table: Table) -> int:

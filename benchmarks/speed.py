@@ -1,7 +1,7 @@
 """Time sklearn_id3 beside other trees, from DataFrame in to result out.
 
-Everything runs on one thread, except the section on threads. Each time is the best
-of three or more runs, or of fewer once a call has taken ten seconds in all.
+Everything runs on one thread, except the section on threads. Each time is the
+median of as many runs as start within five seconds, or thirty for calls timed in turn.
 """
 
 import argparse

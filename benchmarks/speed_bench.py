@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from measure import Timed, best_time, best_times
+from measure import Timed, median_times
 from speed_peers import Fit
 from workloads import WORKLOADS, Table
 
@@ -29,7 +29,7 @@ class Bench:
 
     def __init__(self, *, quick: bool) -> None:
         self._quick = quick
-        self._budget = 0.2 if quick else 10
+        self._budget = 0.1 if quick else 5
         self._tables: dict[str, Table] = {}
         self._fits: dict[tuple[Any, ...], Timed] = {}
 
@@ -53,11 +53,11 @@ class Bench:
 
     def time(self, call: Callable[..., Any], *args: Any, **kwargs: Any) -> Timed:
         """Time a call, by the same rule for every learner."""
-        return best_time(partial(call, *args, **kwargs), self._budget)
+        return median_times([partial(call, *args, **kwargs)], self._budget)[0]
 
     def time_in_turn(self, *calls: Callable[[], Any]) -> list[Timed]:
         """Time calls whose ratio is too small to outweigh the machine's drift."""
-        return best_times(list(calls), 2 * self._budget)
+        return median_times(list(calls), 6 * self._budget)
 
     def fit(self, fit: Fit, name: str, **params: Any) -> Timed:
         """Time a fit on a workload; the result is the model."""

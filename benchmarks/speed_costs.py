@@ -55,7 +55,7 @@ def threads(bench: Bench) -> Iterator[Row]:
 def scale(bench: Bench) -> Iterator[Row]:
     """Check that time and memory grow in step with the table."""
     tables = bench.table("W1"), bench.build("W1", scale=10)
-    fits = [bench.time(fit_id3, X, y) for X, y in tables]
+    fits = bench.time_in_turn(*(partial(fit_id3, X, y) for X, y in tables))
     yield ["Fit", *(duration(fit.seconds) for fit in fits), "", ""]
     nanoseconds = [
         1e9 * seconds / len(X) / _mean_depth(model, X)

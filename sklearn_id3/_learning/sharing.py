@@ -15,6 +15,8 @@ from .settings import Settings
 
 # Threads share a tree in about this many pieces each, so that they finish together.
 _TASKS_PER_THREAD = 16
+# Handing over fewer cells, rows times columns, costs more than it saves.
+_LEAST_TASK_CELLS = 50_000
 
 Nodes = NDArray[Any]  # of dtype PENDING: siblings, from left to right
 
@@ -31,7 +33,10 @@ def grow_in_pool(
     growers: dict[int, Grower] = {}
     tasks: deque[Future[None]] = deque()
     abandoned = threading.Event()
-    task_rows = dataset.n_rows // (_TASKS_PER_THREAD * n_threads) + 1
+    task_rows = 1 + max(
+        dataset.n_rows // (_TASKS_PER_THREAD * n_threads),
+        _LEAST_TASK_CELLS // len(dataset.examples.features),
+    )
 
     def stop_if_abandoned() -> None:
         if abandoned.is_set():
