@@ -1,9 +1,11 @@
 """Very wide, deep and varied tables; interruption; threads."""
 
 import _thread
+import gc
 import pickle
 import threading
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -86,6 +88,25 @@ def test_ctrl_c_stops_a_fit_that_would_take_an_hour(n_jobs, monkeypatch):
     interrupt.join()
     assert not hasattr(model, "tree_")
     assert threading.active_count() == n_threads
+
+
+@pytest.mark.parametrize("n_jobs", [None, 2])
+def test_a_fit_frees_its_working_memory_without_the_collector(n_jobs, monkeypatch):
+    lay_out, layouts = growth.Dataset, []
+
+    def lay_out_and_watch(*arguments):
+        dataset = lay_out(*arguments)
+        layouts.append(weakref.ref(dataset.orders))
+        return dataset
+
+    monkeypatch.setattr(growth, "Dataset", lay_out_and_watch)
+    X, y = mixed_table(0, n_rows=30_000)
+    gc.disable()
+    try:
+        ID3Classifier(n_jobs=n_jobs).fit(X, y)
+        assert [layout() for layout in layouts] == [None]
+    finally:
+        gc.enable()
 
 
 def test_threads_predict_from_one_model():

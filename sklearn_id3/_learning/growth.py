@@ -1,6 +1,7 @@
 """Direct the growth of a tree, on one thread or several."""
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from .dataset import Dataset, Examples, Map
 from .grower import PENDING, Grower
 from .records import assemble
 from .settings import Settings
-from .sharing import grow_in_pool
+from .sharing import SharedGrowth
 
 
 def grow(
@@ -27,9 +28,15 @@ def grow(
     if pool is None:
         pieces = [Grower(dataset, settings, let_signals_in).grow(root, True)[0]]
     else:
-        pieces = grow_in_pool(dataset, settings, root, pool, n_threads)
+        pieces = SharedGrowth(dataset, settings, pool, n_threads).grow(root)
+    # Each stage lets go of its memory for the next: fresh pages are slow to get.
+    slot, sorted_values = dataset.slot, dataset.sorted_values
+    del dataset
     arrays = assemble(pieces, examples.classes is None, map_, n_threads)
-    _add_neighbours(dataset, arrays["feature"], arrays["cuts"], map_)
+    del pieces
+    cuts = arrays["cuts"]
+    if len(cuts.items):
+        _add_neighbours(cuts, slot[arrays["feature"][cuts.owners]], sorted_values, map_)
     return Tree(examples.features, examples.classes, **arrays)
 
 
@@ -38,18 +45,15 @@ def let_signals_in() -> None:
 
 
 def _add_neighbours(
-    dataset: Dataset, feature: NDArray[np.int32], cuts: Ragged, map_: Map
+    cuts: Ragged, slots: NDArray[np.int32], sorted_values: NDArray[Any], map_: Map
 ) -> None:
     """Note the training values on either side of each threshold, for printing it."""
-    if not len(cuts.items):
-        return
-    slots = dataset.slot[feature[cuts.owners]]
     thresholds, above = cuts.items["threshold"], np.empty(len(slots), np.intp)
 
     def search(slot: int) -> None:
         own = slots == slot
-        above[own] = dataset.sorted_values[slot].searchsorted(thresholds[own], "right")
+        above[own] = sorted_values[slot].searchsorted(thresholds[own], "right")
 
     list(map_(search, np.unique(slots)))
-    cuts.items["below"] = dataset.sorted_values[slots, above - 1]
-    cuts.items["above"] = dataset.sorted_values[slots, above]
+    cuts.items["below"] = sorted_values[slots, above - 1]
+    cuts.items["above"] = sorted_values[slots, above]

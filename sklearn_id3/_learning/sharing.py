@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,50 +22,63 @@ _LEAST_TASK_CELLS = 50_000
 Nodes = NDArray[Any]  # of dtype PENDING: siblings, from left to right
 
 
-def grow_in_pool(
-    dataset: Dataset,
-    settings: Settings,
-    root: Nodes,
-    pool: ThreadPoolExecutor,
-    n_threads: int,
-) -> list[Piece]:
-    """Grow large nodes a step at a time and small ones whole; list the pieces."""
-    pieces: dict[int, list[Piece]] = {}  # by the position where they start
-    growers: dict[int, Grower] = {}
-    tasks: deque[Future[None]] = deque()
-    abandoned = threading.Event()
-    task_rows = 1 + max(
-        dataset.n_rows // (_TASKS_PER_THREAD * n_threads),
-        _LEAST_TASK_CELLS // len(dataset.examples.features),
-    )
+class SharedGrowth:
+    """Threads grow large nodes a step at a time, and small ones whole."""
 
-    def stop_if_abandoned() -> None:
-        if abandoned.is_set():
-            raise InterruptedError
+    def __init__(
+        self,
+        dataset: Dataset,
+        settings: Settings,
+        pool: ThreadPoolExecutor,
+        n_threads: int,
+    ) -> None:
+        self._pool = pool
+        self._task_rows = 1 + max(
+            dataset.n_rows // (_TASKS_PER_THREAD * n_threads),
+            _LEAST_TASK_CELLS // len(dataset.examples.features),
+        )
+        self._tasks: deque[Future[None]] = deque()
+        self._pieces: dict[int, list[Piece]] = {}  # by the position where they start
+        self._growers: dict[int, Grower] = {}  # by thread
+        self._abandoned = threading.Event()
+        checkpoint = partial(_stop_if_set, self._abandoned)
+        self._new_grower = partial(Grower, dataset, settings, checkpoint)
 
-    def run(nodes: Nodes) -> None:
+    def grow(self, root: Nodes) -> list[Piece]:
+        """Return the tree's pieces, from left to right."""
+        try:
+            self._submit(root)
+            while self._tasks:
+                # The timeout lets Ctrl-C in on Windows.
+                if wait([self._tasks[0]], timeout=0.2).done:
+                    self._tasks.popleft().result()
+        finally:
+            self._abandoned.set()
+        return [piece for _, pieces in sorted(self._pieces.items()) for piece in pieces]
+
+    def _submit(self, nodes: Nodes) -> None:
+        self._tasks.append(self._pool.submit(self._run, nodes))
+
+    def _run(self, nodes: Nodes) -> None:
         thread = threading.get_ident()
-        if thread not in growers:
-            growers[thread] = Grower(dataset, settings, stop_if_abandoned)
+        if thread not in self._growers:
+            self._growers[thread] = self._new_grower()
         while True:
-            is_small = _largest(nodes) <= task_rows
-            piece, children = growers[thread].grow(nodes, to_the_leaves=is_small)
-            pieces.setdefault(nodes["start"][0], []).append(piece)
+            is_small = _largest(nodes) <= self._task_rows
+            piece, children = self._growers[thread].grow(nodes, to_the_leaves=is_small)
+            self._pieces.setdefault(nodes["start"][0], []).append(piece)
             if not len(children):
                 return
             # Queued, a long chain of large nodes would finish last, on one thread.
-            nodes, *rest = sorted(_batches(children, task_rows), key=_largest)[::-1]
-            tasks.extend([pool.submit(run, batch) for batch in rest])
+            batches = _batches(children, self._task_rows)
+            nodes, *rest = sorted(batches, key=_largest, reverse=True)
+            for batch in rest:
+                self._submit(batch)
 
-    try:
-        tasks.append(pool.submit(run, root))
-        while tasks:
-            # The timeout lets Ctrl-C in on Windows.
-            if wait([tasks[0]], timeout=0.2).done:
-                tasks.popleft().result()
-    finally:
-        abandoned.set()
-    return [piece for start in sorted(pieces) for piece in pieces[start]]
+
+def _stop_if_set(abandoned: threading.Event) -> None:
+    if abandoned.is_set():
+        raise InterruptedError
 
 
 def _largest(nodes: Nodes) -> int:
