@@ -1,6 +1,7 @@
 """Sections of the speed benchmark on what options, threads and size cost."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -36,19 +37,32 @@ def options(bench: Bench) -> Iterator[Row]:
 
 @table(
     "Two threads",
-    ["Workload", "One thread", "n_jobs=2", "Same tree", "Times faster", "Target"],
+    [
+        "Workload",
+        "One",
+        "Two",
+        "Same tree",
+        "Machine's limit",
+        "Times faster",
+        "Target",
+    ],
 )
 def threads(bench: Bench) -> Iterator[Row]:
-    """Fit with `n_jobs=2`, and check that every row ends at the same node."""
+    """Fit with `n_jobs=2`, and check that every row ends at the same node.
+
+    The machine's limit is what two threads gain on two separate fits.
+    """
     for name in ("W1", "W2"):
         X, y = bench.table(name)
-        one, two = bench.time_in_turn(
-            partial(fit_id3, X, y), partial(fit_id3, X, y, n_jobs=2)
+        fit = partial(fit_id3, X, y)
+        one, two, pair = bench.time_in_turn(
+            fit, partial(fit, n_jobs=2), partial(_twice_at_once, fit)
         )
         same = np.array_equal(one.result.apply(X), two.result.apply(X))
         times = [duration(one.seconds), duration(two.seconds)]
+        limit = figure(2 * one.seconds / pair.seconds)
         speedup = against(one.seconds / two.seconds, at_least=1.5)
-        yield [name, *times, "yes" if same else "**no**", *speedup]
+        yield [name, *times, "yes" if same else "**no**", limit, *speedup]
 
 
 @table("Ten times the rows", ["Measure", "W1", "10 x W1", "Growth", "Target"])
@@ -96,6 +110,12 @@ def _variants(X: pd.DataFrame, y: np.ndarray) -> dict[str, partial[Any]]:
         "regression on the labels": partial(ID3Regressor().fit, X, y.astype(float)),
         "regression on labels plus noise": partial(ID3Regressor().fit, X, noisy_target),
     }
+
+
+def _twice_at_once(call: Callable[[], Any]) -> list[Any]:
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(call)
+        return [call(), other.result()]
 
 
 def _mean_depth(model: Any, X: pd.DataFrame) -> float:

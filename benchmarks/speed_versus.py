@@ -1,6 +1,7 @@
 """Sections of the speed benchmark that compare with other libraries."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from report import Row, against, duration, table
@@ -25,6 +26,8 @@ def predict(bench: Bench) -> Iterator[Row]:
     """Predict whole tables, and frames of one row."""
     yield _predict_row(bench, "W1", target=40)
     yield _predict_row(bench, "W2", target=1.3)
+    yield _first_predict_row(bench, "W1", target=40)
+    yield _first_predict_row(bench, "W2", target=1.3)
     yield _predict_row(bench, "W1", target=20, n_rows=1)
     yield _predict_row(bench, "W2", target=3, n_rows=1)
 
@@ -92,6 +95,21 @@ def _predict_row(
     sides = (fit_id3, fit_sklearn)
     seconds = [bench.predict(side, name, n_rows).seconds for side in sides]
     return _row(task, *seconds, target=target)
+
+
+def _first_predict_row(bench: Bench, name: str, target: float) -> Row:
+    X, _ = bench.table(name)
+    model = bench.fit(fit_id3, name).result
+
+    def predict_afresh() -> Any:
+        model.tree_ = replace(model.tree_)  # without the tables that predict builds
+        return model.predict(X)
+
+    seconds = (
+        bench.time(predict_afresh).seconds,
+        bench.predict(fit_sklearn, name).seconds,
+    )
+    return _row(f"Predict {name}, first call", *seconds, target=target)
 
 
 def _row(task: str, ours: float, theirs: float, target: float | None) -> Row:

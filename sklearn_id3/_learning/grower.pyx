@@ -104,7 +104,8 @@ cdef class Grower:
         cdef Py_ssize_t k
         memset(record, 0, sizeof(Record))
         record.depth = self.node.depth
-        self.log.depth = max(self.log.depth, record.depth)
+        if record.depth > self.log.depth:  # two threads' logs may share a cache line
+            self.log.depth = record.depth
         record.weight, record.n_samples = self.node.weight, self.node.size
         record.impurity, record.mean = self.node.impurity, self.node.mean
         record.feature = record.default_branch = -1

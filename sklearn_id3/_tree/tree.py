@@ -1,6 +1,6 @@
 """The fitted tree."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -54,29 +54,18 @@ class Tree:
     estimates: NDArray[np.float64] | None = None
     """A row per node: a regression mean, or smoothed class probabilities. Without
     them a node predicts its class shares."""
-    first_child: NDArray[np.int32] = field(init=False)
-    router: Router = field(init=False)
 
     def __post_init__(self) -> None:
-        first_child = np.cumsum(self.n_branches, dtype=np.int32)
-        first_child -= self.n_branches
-        first_child += 1
-        object.__setattr__(self, "first_child", first_child)
         for held in vars(self).values():
             for array in vars(held).values() if isinstance(held, Ragged) else [held]:
                 if isinstance(array, np.ndarray):
                     array.setflags(write=False)
-        object.__setattr__(self, "router", Router(self))
 
     def __repr__(self) -> str:
         return f"<Tree: {self.n_leaves} leaves, depth {self.max_depth}>"
 
     def __reduce__(self) -> Any:
-        return Tree, tuple(
-            getattr(self, name)
-            for name, declared in self.__dataclass_fields__.items()
-            if declared.init
-        )
+        return Tree, tuple(getattr(self, field.name) for field in fields(self))
 
     @property
     def node_count(self) -> int:
@@ -96,6 +85,15 @@ class Tree:
     def children(self, node: int) -> range:
         first = int(self.first_child[node])
         return range(first, first + int(self.n_branches[node]))
+
+    @cached_property
+    def first_child(self) -> NDArray[np.int32]:
+        ends = np.cumsum(self.n_branches, dtype=np.int32)
+        return _frozen(ends - self.n_branches + 1)
+
+    @cached_property
+    def router(self) -> Router:
+        return Router(self)
 
     @cached_property
     def levels(self) -> tuple[slice, ...]:
