@@ -215,7 +215,7 @@ def test_regression_tree_equals_scikit_learns(seed):
     X, y, weights = numeric_table(seed)
     for limits, w in ({"max_depth": 6}, None), ({"min_samples_leaf": 5}, weights):
         model = ID3Regressor(**limits).fit(X, y, w)
-        peer = DecisionTreeRegressor(**limits).fit(X, y, w)
+        peer = DecisionTreeRegressor(**limits, random_state=0).fit(X, y, w)
         assert leaves(model, X) == leaves(peer, X)
         assert_allclose(model.predict(X), peer.predict(X))
 
@@ -223,7 +223,8 @@ def test_regression_tree_equals_scikit_learns(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_numeric_gaps_go_where_scikit_learn_sends_them(seed):
     X, y, _ = numeric_table(seed, gaps=0.2)
-    peer = DecisionTreeRegressor(max_depth=3).fit(X, y)
+    # With gaps, scikit-learn 1.6's tree varies with its seed; 1.9's does not.
+    peer = DecisionTreeRegressor(max_depth=3, random_state=0).fit(X, y)
     assert leaves(ID3Regressor(max_depth=3).fit(X, y), X) == leaves(peer, X)
 
 

@@ -98,6 +98,7 @@ def test_cost_complexity_path_equals_scikit_learns(model, peer, seed):
     y = np.digitize(X[:, 0] * X[:, 1] + rng.normal(size=1500), [-1, 0, 1])
     weights = rng.uniform(0.5, 1, 1500)
     model, peer = (clone(m).set_params(min_samples_leaf=25) for m in (model, peer))
+    peer.set_params(random_state=0)
     ours, theirs = (
         m.cost_complexity_pruning_path(X, y, weights) for m in (model, peer)
     )
