@@ -42,7 +42,7 @@ def options(bench: Bench) -> Iterator[Row]:
         "One",
         "Two",
         "Same tree",
-        "Machine's limit",
+        "Separate fits",
         "Times faster",
         "Target",
     ],
@@ -50,7 +50,7 @@ def options(bench: Bench) -> Iterator[Row]:
 def threads(bench: Bench) -> Iterator[Row]:
     """Fit with `n_jobs=2`, and check that every row ends at the same node.
 
-    The machine's limit is what two threads gain on two separate fits.
+    What two threads gain on two separate fits shows what a second core is worth.
     """
     for name in ("W1", "W2"):
         X, y = bench.table(name)
@@ -60,9 +60,9 @@ def threads(bench: Bench) -> Iterator[Row]:
         )
         same = np.array_equal(one.result.apply(X), two.result.apply(X))
         times = [duration(one.seconds), duration(two.seconds)]
-        limit = figure(2 * one.seconds / pair.seconds)
+        apart = figure(2 * one.seconds / pair.seconds)
         speedup = against(one.seconds / two.seconds, at_least=1.5)
-        yield [name, *times, "yes" if same else "**no**", limit, *speedup]
+        yield [name, *times, "yes" if same else "**no**", apart, *speedup]
 
 
 @table("Ten times the rows", ["Measure", "W1", "10 x W1", "Growth", "Target"])
