@@ -7,6 +7,7 @@ import threading
 import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ from sklearn_id3 import (
     from_json,
     to_json,
 )
-from sklearn_id3._learning import growth
+from sklearn_id3._learning import growth, records
 
 
 @pytest.mark.parametrize("estimator", [ID3Classifier, OneRClassifier])
@@ -107,6 +108,23 @@ def test_a_fit_frees_its_working_memory_without_the_collector(n_jobs, monkeypatc
         assert [layout() for layout in layouts] == [None]
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("n_jobs", [None, 2])
+def test_running_out_of_memory_while_growing_is_an_error(n_jobs, monkeypatch):
+    def empty(shape, dtype):
+        if np.prod(shape) > 20_000:
+            raise MemoryError
+        return np.empty(shape, dtype)
+
+    # A thread goes on to its next task with the log that failed to grow.
+    monkeypatch.setattr(records, "np", SimpleNamespace(empty=empty, uint8=np.uint8))
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 40, (200_000, 5)), rng.integers(0, 2, 200_000)
+    model = ID3Classifier(categorical_features="all", n_jobs=n_jobs)
+    with pytest.raises(MemoryError):
+        model.fit(X, y)
+    assert not hasattr(model, "tree_")
 
 
 def test_threads_predict_from_one_model():

@@ -23,10 +23,11 @@ cdef class Stack:
         self.itemsize = itemsize
 
     cdef int enlarge(self) except -1 nogil:
+        cdef Py_ssize_t capacity = 8 * self.capacity + 256
         with gil:
             # Pages that are never touched cost nothing, and NumPy asks for huge ones.
-            self.capacity = 8 * self.capacity + 256
-            self.move_to(np.empty(self.capacity * self.itemsize, np.uint8))
+            self.move_to(np.empty(capacity * self.itemsize, np.uint8))
+        self.capacity = capacity  # only now: a stack may be used after a MemoryError
         return 0
 
     cdef void move_to(self, unsigned char[::1] memory) noexcept:
