@@ -15,6 +15,7 @@ KINDS = get_args(Kind)
 # In an encoded categorical column, codes from 0 up index `Feature.categories`.
 GAP = -1
 UNSEEN = -2
+EXACT_INTEGERS = 2**53  # float64 holds every integer up to here
 MAX_MICROSECONDS = 10_000 * 365.25 * 86_400e6
 
 

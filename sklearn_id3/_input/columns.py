@@ -69,8 +69,11 @@ def read_levels(array: Array, subject: str) -> Levels:
     """Read any column as categories. `subject` is what errors call it."""
     if isinstance(array, pd.Categorical):
         codes, values = array.codes, np.asarray(array.categories, dtype=object).tolist()
-    elif array.dtype == np.int64 and 0 <= array.min() <= array.max() < _FEW_INTEGERS:
-        codes, values = array, list(range(array.max() + 1))  # they are codes already
+    elif (
+        array.dtype == np.int64
+        and 0 <= array.min() <= (top := array.max()) < _FEW_INTEGERS
+    ):
+        codes, values = array, list(range(top + 1))  # they are codes already
     elif is_arrow_text(array):
         codes, values = factorize_arrow(array)
     elif isinstance(array, np.ndarray) and array.dtype.kind in "OUSTV":

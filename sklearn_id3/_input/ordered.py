@@ -8,12 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._features.feature import MAX_MICROSECONDS, Kind
+from .._features.feature import EXACT_INTEGERS, MAX_MICROSECONDS, Kind
 from .._features.values import canonical
 from .columns import infinity_error
 from .containers import Array
-
-_EXACT_INTEGERS = 2**53
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def read_ordered(array: Array, kind: Kind, subject: str) -> Ordered:
     if array.dtype.kind == "f" or array.dtype == object:
         suspect = array.dtype.kind == "f" or not set(map(type, array)) <= {float}
     else:
-        suspect = bool((np.abs(values) >= _EXACT_INTEGERS).any())
+        suspect = bool((np.abs(values) >= EXACT_INTEGERS).any())
     return Ordered(values, unrounded=array if suspect else None)
 
 
@@ -56,7 +54,7 @@ def rounded_integer(column: Ordered) -> int | None:
     """Return an integer of a numeric column that float64 changes, if there is one."""
     if column.unrounded is None:
         return None
-    for row in np.flatnonzero(np.abs(column.values) >= _EXACT_INTEGERS):
+    for row in np.flatnonzero(np.abs(column.values) >= EXACT_INTEGERS):
         value = column.unrounded[row]
         if isinstance(value, Integral) and int(value) != int(column.values[row]):
             return int(value)

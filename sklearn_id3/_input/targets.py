@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.exceptions import DataConversionWarning
 
-from .._features.feature import Feature
+from .._features.feature import EXACT_INTEGERS, Feature
 from .._features.values import folded
 from .audit import audit_spellings
 from .columns import kind_of, kind_of_type, read_levels
@@ -85,7 +85,9 @@ def encode_labels(array: Array) -> tuple[NDArray[Any], NDArray[np.int32]]:
     if types == {bool} or (
         types == {int} and -(2**63) <= labels[0] <= labels[-1] < 2**63
     ):
-        was_float = isinstance(array[0], float | np.floating) and labels[-1] <= 2**53
+        was_float = (
+            isinstance(array[0], float | np.floating) and labels[-1] <= EXACT_INTEGERS
+        )
         classes = classes.astype(float if was_float else types.pop())
     return classes, positions
 

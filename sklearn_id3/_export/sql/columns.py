@@ -8,11 +8,10 @@ from typing import Any
 import pandas as pd
 
 from ..._features.conditions import Between, Condition, NoneOf, OneOf
-from ..._features.feature import Feature
+from ..._features.feature import EXACT_INTEGERS, Feature
 from .dialects import Dialect, UnwritableError
 from .values import check_unicode, constant, time_constant
 
-_EXACT_INTEGERS = 2**53
 _FAMILIES = {str: "text", bool: "boolean", int: "numeric", float: "numeric"}
 
 
@@ -39,7 +38,7 @@ class Column:
             self._operand = dialect.read_datetime(name, family == "zoned datetime")
             self._constant = partial(time_constant, dialect)
         elif family == "numeric" and all(
-            abs(category) < _EXACT_INTEGERS for category in feature.categories
+            abs(category) < EXACT_INTEGERS for category in feature.categories
         ):
             self._operand = dialect.read_double(name)
             self._constant = lambda number: dialect.double(float(number))
