@@ -3,8 +3,8 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from arff_data import load_arff
 
+from benchmarks.accuracy.arff_data import load_arff
 from sklearn_id3.datasets import load_weather
 
 

@@ -1,14 +1,14 @@
-"""`PrunedID3Classifier` on real data, by the method of `benchmarks/accuracy.py`."""
+"""`PrunedID3Classifier` on real data, by the method of `benchmarks/accuracy/uci.py`."""
 
 from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
 import pytest
-from accuracy_learners import run_estimator
-from folds import load_task, score
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
+from benchmarks.accuracy.folds import load_task, score
+from benchmarks.accuracy.learners import run_estimator
 from sklearn_id3 import DataWarning, PrunedID3Classifier
 
 FOLDS = RepeatedStratifiedKFold(n_splits=10, n_repeats=3, random_state=0)

@@ -11,7 +11,8 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
-from workloads import Table
+
+from benchmarks.speed.workloads import Table
 
 STATUS = Path("/proc/self/status")
 CAN_MEASURE_MEMORY = STATUS.exists()

@@ -13,9 +13,10 @@ from time import perf_counter
 from typing import Any
 
 import pandas as pd
-from accuracy_learners import LEARNERS
-from folds import load_task, score
-from report import print_environment, print_not_found, print_table
+
+from benchmarks.accuracy.folds import load_task, score
+from benchmarks.accuracy.learners import LEARNERS
+from benchmarks.report import print_environment, print_not_found, print_table
 
 # The title of each measure, how it is averaged over data sets, and its format.
 MEASURES = {

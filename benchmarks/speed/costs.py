@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from measure import CAN_MEASURE_MEMORY, peak_bytes
-from report import Row, against, duration, figure, table
-from speed_bench import Bench, fit_id3, fit_pruned
-from speed_peers import fit_sklearn
 
+from benchmarks.report import Row, against, duration, figure, table
+from benchmarks.speed.bench import Bench, fit_id3, fit_pruned
+from benchmarks.speed.measure import CAN_MEASURE_MEMORY, peak_bytes
+from benchmarks.speed.peers import fit_sklearn
 from sklearn_id3 import ID3Classifier, ID3Regressor
 
 OTHER_CRITERIA = ["gain_ratio", "gini", "chi_square", "error"]

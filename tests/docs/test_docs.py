@@ -10,7 +10,7 @@ import pytest
 
 import sklearn_id3
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PUBLIC = {
     name: getattr(module, name)

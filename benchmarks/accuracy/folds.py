@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from arff_data import load_arff
 from sklearn.model_selection import RepeatedStratifiedKFold
+
+from benchmarks.accuracy.arff_data import load_arff
 
 
 @dataclass(frozen=True)

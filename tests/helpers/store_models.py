@@ -1,4 +1,4 @@
-"""Write a new format version's fixtures: ``python tests/store_models.py``.
+"""Write a new format version's fixtures: ``python tests/helpers/store_models.py``.
 
 Stored files are never rewritten. They stand for models that users keep.
 """
@@ -12,7 +12,7 @@ import pandas as pd
 
 import sklearn_id3 as id3
 
-FOLDER = Path(__file__).parent / "stored"
+FOLDER = Path(__file__).parents[1] / "stored"
 
 
 def table(n_rows):

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from measure import Timed, median_times
-from speed_peers import Fit
-from workloads import WORKLOADS, Table
 
+from benchmarks.speed.measure import Timed, median_times
+from benchmarks.speed.peers import Fit
+from benchmarks.speed.workloads import WORKLOADS, Table
 from sklearn_id3 import ID3Classifier, PrunedID3Classifier
 
 

@@ -6,24 +6,23 @@ median of as many runs as start within five seconds, or thirty for calls timed i
 
 import argparse
 
-import speed_costs
-import speed_versus
-from measure import CAN_MEASURE_MEMORY
-from report import print_environment, print_not_found
-from speed_bench import Bench
-from speed_peers import BOOSTERS, YDF, installed
+from benchmarks.report import print_environment, print_not_found
+from benchmarks.speed import costs, versus
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.measure import CAN_MEASURE_MEMORY
+from benchmarks.speed.peers import BOOSTERS, YDF, installed
 
 SECTIONS = {
-    "fit": speed_versus.fit,
-    "predict": speed_versus.predict,
-    "boosters": speed_versus.boosters,
-    "ydf": speed_versus.ydf,
-    "pruned": speed_versus.pruned,
-    "wide": speed_versus.wide,
-    "options": speed_costs.options,
-    "threads": speed_costs.threads,
-    "scale": speed_costs.scale,
-    "memory": speed_costs.memory,
+    "fit": versus.fit,
+    "predict": versus.predict,
+    "boosters": versus.boosters,
+    "ydf": versus.ydf,
+    "pruned": versus.pruned,
+    "wide": versus.wide,
+    "options": costs.options,
+    "threads": costs.threads,
+    "scale": costs.scale,
+    "memory": costs.memory,
 }
 PACKAGES = ["sklearn_id3", "scikit-learn", "numpy", "pandas", "pyarrow"]
 PEER_PACKAGES = ["ydf", "lightgbm", "xgboost", "xgboost-cpu"]

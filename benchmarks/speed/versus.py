@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from report import Row, against, duration, table
-from speed_bench import Bench, fit_id3, fit_pruned
-from speed_peers import BOOSTERS, YDF, Fit, fit_sklearn, installed
+from benchmarks.report import Row, against, duration, table
+from benchmarks.speed.bench import Bench, fit_id3, fit_pruned
+from benchmarks.speed.peers import BOOSTERS, YDF, Fit, fit_sklearn, installed
 
 COLUMNS = ["Task", "sklearn_id3", "scikit-learn", "Times faster", "Target"]
 

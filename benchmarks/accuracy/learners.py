@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from arff_data import ID_COLUMNS
-from folds import Outcome, Task
 from sklearn.tree import DecisionTreeClassifier
 
+from benchmarks.accuracy.arff_data import ID_COLUMNS
+from benchmarks.accuracy.folds import Outcome, Task
 from sklearn_id3 import ID3Classifier, PrunedID3Classifier
 
 HERE = Path(__file__).parent

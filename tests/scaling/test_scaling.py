@@ -13,7 +13,7 @@ from tables import SPLITS, mixed_table
 
 from sklearn_id3 import ID3Classifier, PrunedID3Classifier, export_text
 
-PAGE = Path(__file__).parents[1] / "docs" / "scaling.md"
+PAGE = Path(__file__).parents[2] / "docs" / "scaling.md"
 LEARNERS = [ID3Classifier, PrunedID3Classifier]
 
 

@@ -1,0 +1,1 @@
+"""How well the trees predict, beside their peers."""
