@@ -12,7 +12,7 @@ from ._input.containers import from_sequence
 from ._input.encoding import learn_features
 from ._input.tables import Table
 from ._learning.criteria import CRITERIA
-from ._learning.dataset import Examples
+from ._learning.examples import Examples
 from ._learning.survey import Survey, measure
 
 __all__ = [

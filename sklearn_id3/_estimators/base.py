@@ -14,11 +14,9 @@ from sklearn.utils.validation import validate_data
 from .._input.encoding import encode
 from .._input.names import check_columns
 from .._input.tables import Table, read_table
-from .._learning.dataset import Examples, Map
 from .._storage.soundness import require
 from .._storage.state import VERSION, check_version, dump_tree, load_tree, reading
 from .._tree.tree import Tree
-from .examples import read_examples
 from .parameters import check_parameters
 
 
@@ -172,20 +170,6 @@ class TreeEstimator(BaseEstimator):
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
         """Learn a tree and, once nothing can fail, `_adopt` it."""
         raise NotImplementedError
-
-    def _read_examples(
-        self, X: Any, y: Any, sample_weight: Any, map_: Map = map
-    ) -> Examples:
-        examples, _ = read_examples(
-            X,
-            y,
-            sample_weight,
-            classify=is_classifier(self),
-            categorical_features=getattr(self, "categorical_features", "from_dtype"),
-            class_weight=getattr(self, "class_weight", None),
-            map_=map_,
-        )
-        return examples
 
     def _adopt(self, tree: Tree, **fitted: Any) -> None:
         """Set every fitted attribute in one step."""

@@ -11,6 +11,7 @@ from .._learning.rules import learn_one_rule, learn_zero_rule, least_error
 from .._storage.state import load_array
 from .._tree.tree import Tree
 from .base import TreeClassifier
+from .examples import examples_for
 
 
 class Baseline(TreeClassifier):
@@ -39,7 +40,7 @@ class ZeroRClassifier(Baseline):
     """
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
-        self._adopt(learn_zero_rule(self._read_examples(X, y, sample_weight)))
+        self._adopt(learn_zero_rule(examples_for(self, X, y, sample_weight)))
 
 
 class OneRClassifier(Baseline):
@@ -91,7 +92,7 @@ class OneRClassifier(Baseline):
         self.handle_unknown = handle_unknown
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
-        examples = self._read_examples(X, y, sample_weight)
+        examples = examples_for(self, X, y, sample_weight)
         tree, error_rates = learn_one_rule(examples, self.min_bucket_size)
         self._adopt(tree, error_rates_=error_rates)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._learning.criteria import CRITERIA
-from .._learning.dataset import Examples
+from .._learning.examples import Examples
 from .._learning.pruning import prune_pessimistically
 from .._learning.settings import Settings
 from .._tree.tree import Tree

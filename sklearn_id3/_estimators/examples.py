@@ -4,13 +4,30 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_classifier
 
 from .._input.encoding import learn_features
 from .._input.selection import declared_categorical
 from .._input.tables import MAX_ROWS, Table, read_table
 from .._input.targets import audit_labels, encode_labels, encode_numbers, read_target
 from .._input.weights import read_weights, weigh_classes
-from .._learning.dataset import Examples, Map
+from .._learning.examples import Examples, Map
+
+
+def examples_for(
+    estimator: Any, X: Any, y: Any, sample_weight: Any, map_: Map = map
+) -> Examples:
+    """Read training data as an estimator's parameters say."""
+    examples, _ = read_examples(
+        X,
+        y,
+        sample_weight,
+        classify=is_classifier(estimator),
+        categorical_features=getattr(estimator, "categorical_features", "from_dtype"),
+        class_weight=getattr(estimator, "class_weight", None),
+        map_=map_,
+    )
+    return examples
 
 
 def read_examples(

@@ -6,13 +6,14 @@ from typing import Any
 from joblib import cpu_count
 from sklearn.utils import Bunch
 
-from .._learning.dataset import Examples
+from .._learning.examples import Examples
 from .._learning.growth import grow
 from .._learning.pruning import cost_complexity_path, prune_by_cost_complexity
 from .._learning.settings import Settings
 from .._learning.smoothing import smooth
 from .._tree.tree import Tree
 from .base import TreeEstimator
+from .examples import examples_for
 from .parameters import check_parameters
 
 _MOST_THREADS = 64
@@ -69,11 +70,11 @@ class GrowingEstimator(TreeEstimator):
             n_threads += cpu_count() + 1
         n_threads = min(n_threads, _MOST_THREADS)
         if n_threads <= 1:
-            examples = self._read_examples(X, y, sample_weight)
+            examples = examples_for(self, X, y, sample_weight)
             return grow(examples, self._settings(examples))
         pool = ThreadPoolExecutor(n_threads)
         try:
-            examples = self._read_examples(X, y, sample_weight, pool.map)
+            examples = examples_for(self, X, y, sample_weight, pool.map)
             return grow(examples, self._settings(examples), pool, n_threads)
         finally:
             pool.shutdown(cancel_futures=True)

@@ -6,7 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from .._learning.criteria import CRITERIA, Criterion
-from .._learning.dataset import Examples
+from .._learning.examples import Examples
 from .._learning.settings import CATEGORICAL_SPLITS, NO_DEPTH_LIMIT, Settings
 
 Rule = tuple[str, Callable[[Any], bool]]

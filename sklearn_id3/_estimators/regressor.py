@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.base import RegressorMixin
 
 from .._learning.criteria import VARIANCE
-from .._learning.dataset import Examples
+from .._learning.examples import Examples
 from .._learning.settings import Settings
 from .growing import GrowingEstimator
 from .parameters import resolve_settings

@@ -16,7 +16,7 @@ from .._estimators.unwrap import Unwrapped, unwrap
 from .._features.feature import Feature, feature_index
 from .._features.thresholds import decode
 from .._learning.criteria import CRITERIA, VARIANCE
-from .._learning.dataset import Examples
+from .._learning.examples import Examples
 from .._learning.rules import survey_rules
 from .._learning.settings import Settings
 from .._learning.survey import Survey, measure, partitioned, survey

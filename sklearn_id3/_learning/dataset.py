@@ -1,14 +1,12 @@
 """Training data, and its layout for growth."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._features.feature import GAP, Feature
+from .._features.feature import GAP
+from .examples import Examples, Map
 from .packing import pack_codes, write_order, write_sort_keys
 
 ENTRY = np.dtype([("row", "i4"), ("label", "i4")])
@@ -19,39 +17,6 @@ MAX_DENSE_CELLS = 1024
 _MAX_DENSE_CODES = 256
 _ROWS_PER_PACK = 65_536  # one thread's task
 _XLOGX_LENGTH = 65_536
-
-Map = Callable[..., Iterable[Any]]  # the built-in, or a thread pool's
-
-
-@dataclass(frozen=True)
-class Examples:
-    """Encoded rows with their targets. Every weight is positive."""
-
-    features: tuple[Feature, ...]
-    columns: list[NDArray[Any]]
-    targets: NDArray[Any]
-    """int32 positions in `classes`, or float64 for regression."""
-    classes: NDArray[Any] | None
-    weights: NDArray[np.float64] | None = None
-    sizes: NDArray[np.float64] | None = None
-    """What each row counts for in size limits and pruning. None stands for ones."""
-
-    @property
-    def total_weight(self) -> float:
-        return float(len(self.targets) if self.weights is None else self.weights.sum())
-
-    @property
-    def total_size(self) -> float:
-        return float(len(self.targets) if self.sizes is None else self.sizes.sum())
-
-    def take(self, rows: NDArray[Any]) -> "Examples":
-        return replace(
-            self,
-            columns=[column[rows] for column in self.columns],
-            targets=self.targets[rows],
-            weights=None if self.weights is None else self.weights[rows],
-            sizes=None if self.sizes is None else self.sizes[rows],
-        )
 
 
 class Dataset:

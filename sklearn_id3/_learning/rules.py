@@ -12,7 +12,7 @@ from .._tree.tree import Tree
 from .buckets import bucket_starts
 from .criteria import CRITERIA
 from .cuts import midpoint
-from .dataset import Examples
+from .examples import Examples
 from .growth import grow
 from .settings import Settings
 from .survey import Survey, measure, partitioned
