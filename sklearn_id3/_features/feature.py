@@ -35,6 +35,8 @@ class Feature:
     """The values seen in training, canonical and sorted."""
     timezone: str | None = None
     named: bool = True
+    ordered: bool = False
+    """Whether the categories are in an order that splits must respect."""
     codes: dict[Hashable, int] = field(init=False, repr=False, compare=False)
     """Each category's code, keyed by `identity`."""
 
