@@ -32,7 +32,8 @@ class Feature:
     """The column's name, or its position if the table had no names."""
     kind: Kind
     categories: tuple[Any, ...] = ()
-    """The values seen in training, canonical and sorted."""
+    """The values seen in training, canonical and sorted; or, if `ordered`, all the
+    declared ones in their order."""
     timezone: str | None = None
     named: bool = True
     ordered: bool = False

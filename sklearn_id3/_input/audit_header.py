@@ -23,7 +23,11 @@ def audit_header(features: Sequence[Feature], columns: list[NDArray[Any]]) -> No
         )
 
     pairs = zip(features, columns, strict=True)
-    text = [(f, codes) for f, codes in pairs if f.is_categorical and f.all_text]
+    text = [
+        (f, codes)
+        for f, codes in pairs
+        if f.is_categorical and f.all_text and not f.ordered
+    ]
     if len(text) < max(2, len(features) / 2):
         return
     row = 0 if all(map(_starts_oddly, text)) else _row_of_names(text)

@@ -79,7 +79,10 @@ def from_polars(series: Any) -> Array:
         return pd.arrays.IntegerArray(series.fill_null(0).to_numpy(), gaps)
     if zone := getattr(dtype, "time_zone", None):
         return pd.DatetimeIndex(series.to_numpy(), tz="UTC").tz_convert(zone).array
-    if is_instance(dtype, "polars", "Categorical", "Enum"):
+    if is_instance(dtype, "polars", "Enum"):
+        codes = series.to_physical().cast(int).fill_null(-1).to_numpy()
+        return pd.Categorical.from_codes(codes, dtype.categories.to_list(), True)
+    if is_instance(dtype, "polars", "Categorical"):
         return pd.Categorical(series.to_numpy())
     return series.to_numpy()
 
@@ -90,7 +93,7 @@ def from_arrow(array: Any) -> Array:
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return pd.arrays.ArrowExtensionArray(array)
     if pa.types.is_dictionary(kind):
-        return pd.Categorical(_objects(array.to_pylist()))
+        return _from_dictionary(array)
     if pa.types.is_integer(kind) and array.null_count:
         values = array.fill_null(0).to_numpy(zero_copy_only=False)
         gaps = array.is_null().to_numpy(zero_copy_only=False)
@@ -100,6 +103,22 @@ def from_arrow(array: Any) -> Array:
     if pa.types.is_primitive(kind) and not pa.types.is_time(kind):
         return array.to_numpy(zero_copy_only=False)
     return _objects(array.to_pylist())
+
+
+def _from_dictionary(array: Any) -> Array:
+    # Each chunk has a dictionary of its own, which may hold nulls and repeats.
+    chunks = getattr(array, "chunks", [array])
+    levels = _objects([v for chunk in chunks for v in chunk.dictionary.to_pylist()])
+    level_codes, categories = pd.factorize(levels)
+    codes, start = [level_codes[:0]], 0
+    for chunk in chunks:
+        stop = start + len(chunk.dictionary)
+        indices = chunk.indices.cast("int64").fill_null(-1).to_numpy()
+        codes.append(np.append(level_codes[start:stop], -1)[indices])
+        start = stop
+    return pd.Categorical.from_codes(
+        np.concatenate(codes), pd.Index(categories, object), array.type.ordered
+    )
 
 
 def is_arrow_text(array: Array) -> bool:

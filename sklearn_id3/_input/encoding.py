@@ -1,6 +1,6 @@
 """Turn a table into encoded columns: learn its features, or apply a model's."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,15 +31,21 @@ def learn_features(
     declared: Sequence[bool],
     audited_size: float | None,
     map_: Callable[..., Iterable[Any]] = map,
+    orders: Mapping[int, tuple[Any, ...]] | None = None,
 ) -> tuple[tuple[Feature, ...], list[NDArray[Any]]]:
     """Return the table's features and its encoded columns.
 
     Doubtful columns are warned of unless `audited_size`, the row count, is None.
+    `orders` holds the levels of the ordered categorical columns, by position.
     """
-    named = table.names is not None
+    named, orders = table.names is not None, orders or {}
 
     def learn(j: int, array: Array) -> tuple[Feature, Any, bool]:
-        name, kind = table.name(j), "categorical" if declared[j] else kind_of(array)
+        name = table.name(j)
+        if j in orders:
+            feature = Feature(name, "categorical", orders[j], named=named, ordered=True)
+            return feature, _encode_in_order(feature, array), False
+        kind = "categorical" if declared[j] else kind_of(array)
         if kind != "categorical":
             ordered = read_ordered(array, kind, subject_of(name))
             return Feature(name, kind, (), ordered.timezone, named), ordered, False
@@ -54,7 +60,7 @@ def learn_features(
     for j, (feature, column, is_text) in enumerate(learnt):
         features.append(feature)
         columns.append(column.values if isinstance(column, Ordered) else column)
-        if audited_size is None:
+        if audited_size is None or feature.ordered:
             continue
         if isinstance(column, Ordered):
             audit_ordered(feature, column, audited_size)
@@ -63,6 +69,17 @@ def learn_features(
     if audited_size is not None:
         audit_header(features, columns)
     return tuple(features), columns
+
+
+def _encode_in_order(feature: Feature, array: Array) -> NDArray[Any]:
+    levels = read_levels(array, subject_of(feature.name))
+    if lacking := [v for v in levels.in_use() if identity(v) not in feature.codes]:
+        raise ValueError(
+            f"{subject_of(feature.name)} holds {sample(lacking)}, which its list in "
+            f"ordered_features lacks: {sample(feature.categories)}. Add each value at "
+            "its place in the list, or replace it with a gap."
+        )
+    return recode(levels, codes_of(feature, levels.values))
 
 
 def distinct_values(levels: Levels) -> tuple[Any, ...]:
