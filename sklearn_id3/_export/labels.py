@@ -3,8 +3,26 @@
 from numbers import Integral
 from typing import Any
 
-from .._features.values import plain_text
+from .._features.values import canonical, plain_text
+from .._input.messages import sample
 from .._tree.tree import Tree
+
+
+def class_position(tree: Tree, label: Any, parameter: str) -> int:
+    """Find the class that a parameter names. None names the second of two."""
+    if tree.classes is None:
+        raise ValueError(f"{parameter} needs a classifier; got a regressor.")
+    if label is None and len(tree.classes) == 2:
+        return 1
+    labels = [canonical(known) for known in tree.classes.tolist()]
+    wanted = canonical(label)
+    for position, known in enumerate(labels):
+        # The types are compared because True equals 1.
+        if type(known) is type(wanted) and known == wanted:
+            return position
+    raise ValueError(
+        f"{parameter} must be one of the classes, {sample(labels)}; got {label!r}."
+    )
 
 
 def check_max_depth(max_depth: Any) -> None:

@@ -21,9 +21,10 @@ def export_rules(model: Any, *, exact: bool = False) -> pd.DataFrame:
     model : estimator
         A fitted estimator of this package, or a search or Pipeline that ends in one.
     exact : bool, default=False
-        Print thresholds to the last digit. By default each is as short as it can be
-        while dividing the training values as the real one does, so a new value that
-        lies between the two is on the other side of the printed one.
+        Print thresholds to the last digit, and every category. By default a list of
+        over 50 categories is cut short, and a threshold is as short as it can be while
+        dividing the training values as the real one does, so a new value that lies
+        between the two is on the other side of the printed one.
 
     Returns
     -------

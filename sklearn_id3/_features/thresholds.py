@@ -14,8 +14,9 @@ from .feature import Feature
 
 # "shortest": as few digits as divide the training values the way the threshold does.
 # "midpoint": the threshold itself where that is short, as a person would compute it.
-# "exact": the threshold to its last digit.
-Style = Literal["shortest", "midpoint", "exact"]
+# "unrounded": the threshold to its last digit.
+# "exact": the same, and a list of categories is never cut short.
+Style = Literal["shortest", "midpoint", "unrounded", "exact"]
 
 _MIDPOINT_DIGITS = 6
 _SECOND = 1_000_000
@@ -33,10 +34,11 @@ class Threshold:
 
     def shown(self, feature: Feature, style: Style) -> float:
         """Return the number that is printed, in the feature's encoding."""
+        in_full = style in ("unrounded", "exact")
         if feature.kind != "numeric":
             # Times are whole microseconds, so flooring changes no comparison.
-            return math.floor(self.value) if style == "exact" else self._round(feature)
-        if style == "exact":
+            return math.floor(self.value) if in_full else self._round(feature)
+        if in_full:
             return self.value
         if style == "midpoint":
             short = float(f"{self.value:.{_MIDPOINT_DIGITS}g}")

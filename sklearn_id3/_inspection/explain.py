@@ -55,12 +55,20 @@ def explain(model: Any, X: Any) -> pd.DataFrame:
             "prediction": tree.predict(nodes),
             "probability": tree.confidence(nodes),
             "node": nodes,
-            "rule": _rules(tree, nodes, columns),
+            "rule": _shared_text(_rules(tree, nodes, columns)),
             "n_samples": tree.n_samples[nodes],
-            "fallback": _fallbacks(tree, nodes, table),
+            "fallback": _shared_text(_fallbacks(tree, nodes, table)),
         },
         index=row_index(X),
     )
+
+
+def _shared_text(texts: NDArray[Any]) -> Any:
+    """Make a text column whose rows share their strings; Arrow would copy each."""
+    usual = pd.Series([""]).dtype
+    if not isinstance(usual, pd.StringDtype):
+        return texts
+    return pd.array(texts, pd.StringDtype("python", usual.na_value))
 
 
 def _rules(
@@ -80,7 +88,7 @@ def _rules(
                 condition, values[condition.feature.name][rows]
             )
         if misplaced.any():
-            rules[rows[misplaced]] = rule_text(conditions, "exact")
+            rules[rows[misplaced]] = rule_text(conditions, "unrounded")
     return rules
 
 

@@ -68,11 +68,8 @@ def _edge_text(condition: Condition) -> str:
         return MISSING_TEXT
     if not condition.codes:
         return condition.edge_text()
-    values = condition.values
-    listed = ", ".join(map(condition.feature.category_text, values[:_MOST_VALUES]))
-    if len(values) > _MOST_VALUES:
-        listed += f", … {len(values) - _MOST_VALUES} more"
+    listed = condition.listed(_MOST_VALUES, "…")
     if isinstance(condition, OneOf):
         return f"{listed} or {MISSING_TEXT}" if condition.missing else listed
-    listed = f"≠ {listed}" if len(values) == 1 else f"not in {{{listed}}}"
+    listed = f"≠ {listed}" if len(condition.codes) == 1 else f"not in {{{listed}}}"
     return listed if condition.missing else f"{listed} and not {MISSING_TEXT}"
