@@ -1,6 +1,7 @@
 """What the classification and regression trees share: grow, prune, smooth."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 from joblib import cpu_count
@@ -10,7 +11,7 @@ from .._learning.examples import Examples
 from .._learning.growth import grow
 from .._learning.pruning import cost_complexity_path, prune_by_cost_complexity
 from .._learning.settings import Settings
-from .._learning.smoothing import smooth
+from .._tree.policy import Policy
 from .._tree.tree import Tree
 from .base import TreeEstimator
 from .examples import examples_for
@@ -60,7 +61,7 @@ class GrowingEstimator(TreeEstimator):
         if self.ccp_alpha > 0:
             tree = prune_by_cost_complexity(tree, float(self.ccp_alpha))
         if self.smoothing > 0:
-            tree = smooth(tree, float(self.smoothing))
+            tree = replace(tree, policy=Policy(float(self.smoothing)))
         self._adopt(tree)
 
     def _grow(self, X: Any, y: Any, sample_weight: Any) -> Tree:

@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Number the distinct objects in a column.
 
 pandas' own function merges 1 with True, and strings that differ after a NUL.

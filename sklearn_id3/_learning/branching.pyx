@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Which of a categorical column's values go down which branch."""
 
 cimport cython

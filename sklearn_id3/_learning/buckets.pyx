@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Holte's buckets for an ordered column."""
 
 from libc.stdint cimport int32_t

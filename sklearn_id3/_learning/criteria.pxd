@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 # The arithmetic of every criterion, inlined into the searches.
 #
 # A measure gives a branch a *purity*: it takes a `term` of each class's weight,

@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Grow subtrees, depth first, into flat records."""
 
 cimport cython

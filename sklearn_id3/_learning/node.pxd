@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 from libc.stdint cimport int32_t
 
 from .criteria cimport N_MEASURES, Lookups, Measure, xlogx

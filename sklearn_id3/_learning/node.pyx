@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """The node that is being split: its rows, its totals, and the rules of growth."""
 
 cimport cython

@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """The loops that lay training data out for growth."""
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t

@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from .._tree.builder import collapse
 from .._tree.tree import Tree
 
 # As in C4.5, a subtree must save more than this many estimated errors to stay.
@@ -17,7 +18,7 @@ _Step = tuple[float, float, int]
 
 def prune_pessimistically(tree: Tree, confidence: float) -> Tree:
     """Replace each subtree that is not expected to err less than a leaf would."""
-    errors = tree.n_samples * np.maximum(1 - tree.majority_weight / tree.weight, 0)
+    errors = tree.n_samples * tree.errors / tree.weight
     estimate = pessimistic_errors(tree.n_samples, errors, confidence)
     into_leaves = np.zeros(tree.node_count, bool)
     for level in reversed(tree.levels[1:]):
@@ -25,7 +26,7 @@ def prune_pessimistically(tree: Tree, confidence: float) -> Tree:
         as_subtree = np.add.reduceat(estimate[level], starts)
         into_leaves[parents] = pruned = estimate[parents] <= as_subtree + _MARGIN
         estimate[parents] = np.where(pruned, estimate[parents], as_subtree)
-    return tree.collapse(into_leaves)
+    return collapse(tree, into_leaves)
 
 
 def pessimistic_errors(
@@ -44,7 +45,7 @@ def pessimistic_errors(
 def prune_by_cost_complexity(tree: Tree, alpha: float) -> Tree:
     """Return the smallest subtree that minimises impurity + alpha * leaves."""
     alphas, _ = _weakest_links(tree)
-    return tree.collapse(alphas <= alpha)
+    return collapse(tree, alphas <= alpha)
 
 
 def cost_complexity_path(tree: Tree) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Nodes as they are grown, depth first, and their renumbering level by level."""
 
 cimport cython
@@ -75,7 +74,7 @@ def assemble(list pieces, bint with_means, map_, Py_ssize_t n_threads):
     n_cuts, n_routes, n_weights, n_nodes = counts.sum((0, 1))
 
     arrays = {name: np.empty(n_nodes, dtype) for name, dtype in NODE_ARRAYS.items()}
-    arrays["estimates"] = np.empty((n_nodes, 1)) if with_means else None
+    arrays["values"] = np.empty((n_nodes, 1)) if with_means else None
     offsets = np.empty((<int> N_LISTS, n_nodes + 1), np.int64)
     offsets[:, 0] = 0
     arrays["cuts"] = Ragged(offsets[0], np.empty(n_cuts, CUT))
@@ -103,7 +102,7 @@ def fill(dict arrays, int64_t[:, ::1] offsets, list pieces, int64_t[:, ::1] curs
     cdef int32_t[::1] default_branch = arrays["default_branch"]
     cdef double[::1] weight = arrays["weight"], n_samples = arrays["n_samples"]
     cdef double[::1] impurity = arrays["impurity"]
-    cdef double[:, ::1] means = arrays["estimates"]
+    cdef double[:, ::1] means = arrays["values"]
     cdef Cut[::1] cuts = arrays["cuts"].items
     cdef Route[::1] routes = arrays["routes"].items
     cdef ClassWeight[::1] class_weights = arrays["class_weights"].items

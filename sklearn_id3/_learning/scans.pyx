@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Move sorted rows from right to left, and find the best place to cut.
 
 `scan_runs` serves every measure and any weights. The two commonest unweighted cases

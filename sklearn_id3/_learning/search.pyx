@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Choose a node's split among the features, or a reason to stop."""
 
 cimport cython

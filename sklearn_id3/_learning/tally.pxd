@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 from libc.stdint cimport int32_t, uint8_t
 
 from .._tree.layout cimport ClassWeight

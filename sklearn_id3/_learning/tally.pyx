@@ -1,4 +1,3 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """The value-by-class table of a categorical column at a node."""
 
 cimport cython

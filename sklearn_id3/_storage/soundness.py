@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._features.feature import KINDS, MAX_MICROSECONDS, Feature
+from .._tree.policy import Policy
 from .._tree.ragged import Ragged
 
 _SUM_TOLERANCE = 1e-6
@@ -26,12 +27,13 @@ def check_features(features: Sequence[Feature]) -> None:
         require(feature.kind in KINDS, "each feature has a known kind")
         require(feature.named is features[0].named, "all features or none are named")
         require(type(feature.named) is bool, "'named' is true or false")
+        require(type(feature.ordered) is bool, "'ordered' is true or false")
         require(
             len(feature.codes) == len(feature.categories) and None not in feature.codes,
             "a feature's categories differ and are not null",
         )
         require(
-            feature.is_categorical or not feature.categories,
+            feature.is_categorical or not (feature.categories or feature.ordered),
             "only categorical features have categories",
         )
         if feature.timezone is not None:
@@ -130,6 +132,38 @@ def check_predictions(
     if estimates is not None:
         require(estimates >= 0, "no probability is negative")
         require(_agree(estimates.sum(axis=1), 1), "a node's probabilities sum to 1")
+
+
+def check_class_sizes(
+    n_samples: NDArray[np.float64], class_weights: Ragged, sizes: NDArray[np.float64]
+) -> None:
+    require(sizes > 0, "class sizes are positive")
+    totals = np.bincount(class_weights.owners, sizes, len(n_samples))
+    require(_agree(totals, n_samples), "a node's class sizes sum to its n_samples")
+
+
+def check_policy(
+    policy: Policy, features: Sequence[Feature], n_classes: int | None
+) -> None:
+    require(policy.smoothing >= 0, "the smoothing is not negative")
+    labels = range(n_classes or 0)
+    require(
+        [
+            true in labels and said in labels and c >= 0
+            for true, said, c in policy.costs
+        ],
+        "costs name known classes, and are not negative",
+    )
+    if policy.directions:
+        require(n_classes in (None, 2), "directions go with two classes, or none")
+        pairs = zip(policy.directions, features, strict=True)
+        require(
+            [
+                d == 0 or (abs(d) == 1 and (f.ordered or not f.is_categorical))
+                for d, f in pairs
+            ],
+            "ordered features alone have directions, of -1 or 1",
+        )
 
 
 def _agree(sums: NDArray[Any], expected: Any) -> NDArray[np.bool_]:

@@ -11,20 +11,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._features.feature import Feature
-from .._tree.ragged import CLASS_WEIGHT, CUT, ROUTE, Ragged
-from .._tree.tree import NODE_ARRAYS, Tree
+from .._tree.policy import Policy
+from .._tree.ragged import Ragged
+from .._tree.tree import NODE_ARRAYS, NODE_LISTS, Tree
 from .soundness import (
+    check_class_sizes,
     check_features,
     check_nodes,
+    check_policy,
     check_predictions,
     check_splits,
     require,
 )
 from .tagged import tag, untag
 
-VERSION = 1
+VERSION = 2
 
-_LISTS = {"cuts": CUT, "routes": ROUTE, "class_weights": CLASS_WEIGHT}
+# Version 1 stored its estimates already smoothed, so it needs no policy.
+_ADDED_IN_VERSION_2 = {
+    "class_sizes": None,
+    "policy": {"smoothing": 0.0, "costs": [], "directions": []},
+}
 _LABEL_TYPES = {"O": "object", "U": "str", "S": "bytes"}
 
 
@@ -68,17 +75,24 @@ def dump_tree(tree: Tree) -> dict[str, Any]:
                 "kind": feature.kind,
                 "categories": tag(list(feature.categories)),
                 "timezone": feature.timezone,
+                "ordered": feature.ordered,
             }
             for feature in tree.features
         ],
         "classes": None,
         "nodes": {name: getattr(tree, name) for name in NODE_ARRAYS},
-        "estimates": None if tree.estimates is None else tree.estimates.ravel(),
+        "estimates": None if tree.values is None else tree.values.ravel(),
+        "class_sizes": tree.class_sizes if tree.is_weighted else None,
+        "policy": {
+            "smoothing": tree.policy.smoothing,
+            "costs": list(map(list, tree.policy.costs)),
+            "directions": list(tree.policy.directions),
+        },
     }
     if tree.classes is not None:
         kind = _LABEL_TYPES.get(tree.classes.dtype.kind, tree.classes.dtype.name)
         state["classes"] = {"dtype": kind, "labels": tag(tree.classes.tolist())}
-    for name, dtype in _LISTS.items():
+    for name, dtype in NODE_LISTS.items():
         lists = getattr(tree, name)
         fields = {field: lists.items[field].copy() for field in dtype.names or ()}
         state[name] = {"per_node": lists.lengths.astype(np.int32), **fields}
@@ -87,6 +101,7 @@ def dump_tree(tree: Tree) -> dict[str, Any]:
 
 def load_tree(state: dict[str, Any]) -> Tree:
     """Check a state and build its tree. Call this under `reading`."""
+    state = _ADDED_IN_VERSION_2 | state
     features = tuple(map(_load_feature, _list(state["features"])))
     check_features(features)
     classes = _load_classes(state["classes"])
@@ -96,7 +111,7 @@ def load_tree(state: dict[str, Any]) -> Tree:
         for name, dtype in NODE_ARRAYS.items()
     }
     check_nodes(nodes, len(features))
-    lists = {name: _load_lists(state[name], name, n_nodes) for name in _LISTS}
+    lists = {name: _load_lists(state[name], name, n_nodes) for name in NODE_LISTS}
     check_splits(nodes, features, lists["cuts"], lists["routes"])
 
     n_classes = None if classes is None else len(classes)
@@ -107,7 +122,15 @@ def load_tree(state: dict[str, Any]) -> Tree:
         estimates = estimates.reshape(n_nodes, -1)
     check_predictions(nodes["weight"], n_classes, lists["class_weights"], estimates)
     parts: dict[str, Any] = nodes | lists
-    return Tree(features, classes, estimates=estimates, **parts)
+    if (sizes := state["class_sizes"]) is not None:
+        n_sizes = len(lists["class_weights"].items)
+        parts["class_sizes"] = load_array(sizes, np.float64, n_sizes, "class_sizes")
+        check_class_sizes(
+            nodes["n_samples"], lists["class_weights"], parts["class_sizes"]
+        )
+    policy = _load_policy(state["policy"])
+    check_policy(policy, features, n_classes)
+    return Tree(features, classes, values=estimates, policy=policy, **parts)
 
 
 def load_array(values: Any, dtype: Any, length: int, name: str) -> NDArray[Any]:
@@ -135,7 +158,21 @@ def _load_feature(state: dict[str, Any]) -> Feature:
         categories,
         state["timezone"],
         state["named"],
+        state.get("ordered", False),  # added in version 2
     )
+
+
+def _load_policy(state: dict[str, Any]) -> Policy:
+    def numbers(values: Any, dtype: Any, name: str) -> list[Any]:
+        return load_array(values, dtype, len(values), name).tolist()
+
+    costs = [
+        (*numbers(entry[:2], np.int32, "costs"), *numbers(entry[2:], float, "costs"))
+        for entry in _list(state["costs"])
+    ]
+    (smoothing,) = numbers([state["smoothing"]], float, "smoothing")
+    directions = numbers(state["directions"], np.int32, "directions")
+    return Policy(smoothing, tuple(costs), tuple(directions))
 
 
 def _load_classes(state: dict[str, Any] | None) -> NDArray[Any] | None:
@@ -158,7 +195,7 @@ def _load_classes(state: dict[str, Any] | None) -> NDArray[Any] | None:
 def _load_lists(state: dict[str, Any], name: str, n_nodes: int) -> Ragged:
     lengths = load_array(state["per_node"], np.int32, n_nodes, f"{name}.per_node")
     require(lengths >= 0, f"no node has a negative number of {name}")
-    dtype, total = _LISTS[name], int(lengths.sum(dtype=np.int64))
+    dtype, total = NODE_LISTS[name], int(lengths.sum(dtype=np.int64))
     fields = {
         field: load_array(state[field], dtype[field], total, f"{name}.{field}")
         for field in dtype.names or ()

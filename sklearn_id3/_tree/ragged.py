@@ -1,5 +1,6 @@
 """A list of records for each node, stored flat."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,11 @@ class Ragged:
         np.cumsum(lengths, out=offsets[1:])
         return cls(offsets, items)
 
+    @classmethod
+    def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls.from_lengths(lengths, np.concatenate([part.items for part in parts]))
+
     def __getitem__(self, node: int) -> NDArray[Any]:
         return self.items[self.offsets[node] : self.offsets[node + 1]]
 
@@ -41,6 +47,10 @@ class Ragged:
         """Select nodes' lists, leaving those empty where the mask `emptied` is set."""
         starts = self.offsets[nodes]
         lengths = np.where(emptied, 0, self.offsets[nodes + 1] - starts)
-        offsets = Ragged.from_lengths(lengths, self.items).offsets
-        sources = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return Ragged(offsets, self.items.take(sources))
+        return Ragged.from_lengths(lengths, self.items.take(ranges(starts, lengths)))
+
+
+def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.intp]:
+    """Return the ranges with these starts and lengths, one after another."""
+    shifts = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+    return shifts + np.arange(len(shifts))

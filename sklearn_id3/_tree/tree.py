@@ -1,6 +1,6 @@
 """The fitted tree."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -8,11 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._features.feature import Feature
-from .ragged import Ragged
+from .estimates import monotone, smoothed
+from .policy import Policy, favour_top_class, ties_with
+from .ragged import CLASS_WEIGHT, CUT, ROUTE, Ragged
 from .routing import Router
 
-# Class weights this close, relatively, are a tie: sums in another order differ so.
-_CLASS_TIE = 1e-12
+# A table of every class at every node can dwarf the tree, so it is made in batches.
+_CELLS_AT_ONCE = 2**21
+_DEFAULT_POLICY = Policy()
 
 NODE_ARRAYS = {
     "feature": np.int32,
@@ -22,6 +25,7 @@ NODE_ARRAYS = {
     "n_samples": np.float64,
     "impurity": np.float64,
 }
+NODE_LISTS = {"cuts": CUT, "routes": ROUTE, "class_weights": CLASS_WEIGHT}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,11 +55,17 @@ class Tree:
     """Category codes, rising, with their branches. A gap is ``len(categories)``."""
     class_weights: Ragged
     """The classes present at the node, rising, with their weights."""
-    estimates: NDArray[np.float64] | None = None
-    """A row per node: a regression mean, or smoothed class probabilities. Without
-    them a node predicts its class shares."""
+    class_sizes: NDArray[np.float64] | None = None
+    """The rows of each item of `class_weights`, counted as in `n_samples`. None if
+    they are not known: format version 1 did not keep them beside weights."""
+    values: NDArray[np.float64] | None = None
+    """A row per node: its mean in regression. Classifiers go by their class shares,
+    but format version 1 kept its smoothed probabilities here."""
+    policy: Policy = _DEFAULT_POLICY
 
     def __post_init__(self) -> None:
+        if self.class_sizes is None and not self.is_weighted:
+            object.__setattr__(self, "class_sizes", self.class_weights.items["weight"])
         for held in vars(self).values():
             for array in vars(held).values() if isinstance(held, Ragged) else [held]:
                 if isinstance(array, np.ndarray):
@@ -115,18 +125,44 @@ class Tree:
         return _frozen(np.concatenate([[-1], parents]))
 
     @cached_property
+    def is_weighted(self) -> bool:
+        """Whether the weights are anything but counts of rows."""
+        return not (
+            np.array_equal(self.weight, self.n_samples)
+            or np.allclose(self.weight, self.n_samples, rtol=1e-9, atol=0)
+        )
+
+    @cached_property
     def prediction(self) -> NDArray[Any]:
-        """Each node's mean, or the position of its class: the first of any tied."""
-        if self.estimates is None:
-            weights, starts = self.class_weights.items, self.class_weights.offsets[:-1]
-            most = np.maximum.reduceat(weights["weight"], starts)
-            leads = _ties(weights["weight"], most[self.class_weights.owners])
-            labels = np.where(leads, weights["label"], np.iinfo(np.int32).max)
-            return _frozen(np.minimum.reduceat(labels, starts))
+        """Each node's mean, or the position of the class that it decides on."""
         if self.classes is None:
-            return self.estimates[:, 0]
-        most = self.estimates.max(axis=1, keepdims=True)
-        return _frozen(_ties(self.estimates, most).argmax(axis=1))
+            return self._estimates(np.arange(self.node_count))[:, 0]
+        if self.policy == Policy() and self.values is None:
+            # The same decision, without a table of every class at every node.
+            present, starts = self.class_weights.items, self.class_weights.offsets[:-1]
+            most = np.maximum.reduceat(present["weight"], starts)
+            leads = ties_with(present["weight"], most[self.class_weights.owners])
+            labels = np.where(leads, present["label"], np.iinfo(np.int32).max)
+            return _frozen(np.minimum.reduceat(labels, starts))
+        batches = self._batches(np.arange(self.node_count))
+        decisions = [self.policy.decide(self._estimates(nodes)) for nodes in batches]
+        return _frozen(np.concatenate(decisions))
+
+    @cached_property
+    def errors(self) -> NDArray[np.float64]:
+        """The training weight at each node that is not of its decided class."""
+        return self._cost_of_decisions(Policy())
+
+    @cached_property
+    def risk(self) -> NDArray[np.float64]:
+        """What each node would lose on its training rows as a leaf.
+
+        That is the cost of its decision if there are costs, and otherwise its
+        impurity times its weight.
+        """
+        if self.policy.costs:
+            return self._cost_of_decisions(self.policy)
+        return _frozen(self.impurity * self.weight)
 
     def predict(self, nodes: Any) -> NDArray[Any]:
         """Return the label or the number that each of these nodes predicts."""
@@ -134,13 +170,20 @@ class Tree:
         return predictions if self.classes is None else self.classes.take(predictions)
 
     def probabilities(self, nodes: Any) -> NDArray[np.float64]:
-        """Return these nodes' class probabilities, whose argmax is `prediction`."""
+        """Return these nodes' class probabilities.
+
+        Their argmax is `prediction`, unless there are costs or a threshold.
+        """
         nodes = np.asarray(nodes)
         if len(nodes) > self.node_count:
             return self.probabilities(np.arange(self.node_count)).take(nodes, axis=0)
-        rows = self.shares(nodes) if self.estimates is None else self.estimates[nodes]
-        rows[np.arange(len(nodes)), self.prediction[nodes]] = rows.max(axis=1)
-        return rows
+        return favour_top_class(self._estimates(nodes))
+
+    def confidence(self, nodes: Any) -> NDArray[np.float64]:
+        """Return the probability of each of these nodes' own class; NaN if none."""
+        if self.classes is None:
+            return np.full(np.shape(nodes), np.nan)
+        return self._confidences[nodes]
 
     def shares(self, nodes: Any) -> NDArray[np.float64]:
         """Return each class's share of these nodes' training weight, unsmoothed."""
@@ -153,43 +196,51 @@ class Tree:
         rows /= self.weight[nodes, np.newaxis]
         return rows
 
-    def confidence(self, nodes: Any) -> NDArray[np.float64]:
-        """Return the probability of each of these nodes' own class; NaN if none."""
-        if self.classes is None:
-            return np.full(np.shape(nodes), np.nan)
-        if self.estimates is not None:
-            return self.estimates.max(axis=1)[nodes]
-        return self.majority_weight[nodes] / self.weight[nodes]
+    def own_values(self, nodes: NDArray[Any]) -> NDArray[np.float64]:
+        """Return these nodes' means or class shares, before the policy applies."""
+        return self.shares(nodes) if self.values is None else self.values[nodes]
+
+    def _estimates(self, nodes: NDArray[Any]) -> NDArray[np.float64]:
+        if self._all_estimates is None:
+            return self._smoothed(nodes)
+        return self._all_estimates[nodes]
 
     @cached_property
-    def majority_weight(self) -> NDArray[np.float64]:
-        """The weight of each node's heaviest class."""
-        weights = self.class_weights.items["weight"]
-        return _frozen(np.maximum.reduceat(weights, self.class_weights.offsets[:-1]))
+    def _all_estimates(self) -> NDArray[np.float64] | None:
+        """Every node's estimates, where they are needed or worth keeping."""
+        nodes = np.arange(self.node_count)
+        if self.policy.directions:
+            return _frozen(monotone(self, self._smoothed(nodes)))
+        if self.policy.smoothing and len(self._batches(nodes)) == 1:
+            return _frozen(self._smoothed(nodes))
+        return None
 
-    def collapse(self, into_leaves: NDArray[np.bool_]) -> "Tree":
-        """Return the tree with the masked nodes made leaves."""
-        kept = np.ones(self.node_count, bool)
-        for level in self.levels[1:]:
-            parents = self.parent[level]
-            kept[level] = kept[parents] & ~into_leaves[parents]
-        nodes = np.flatnonzero(kept)
-        cut_off = into_leaves[nodes]
-        arrays: dict[str, Any] = {n: getattr(self, n)[nodes] for n in NODE_ARRAYS}
-        arrays["feature"][cut_off] = arrays["default_branch"][cut_off] = -1
-        arrays["n_branches"][cut_off] = 0
-        return replace(
-            self,
-            **arrays,
-            cuts=self.cuts.take(nodes, emptied=cut_off),
-            routes=self.routes.take(nodes, emptied=cut_off),
-            class_weights=self.class_weights.take(nodes),
-            estimates=None if self.estimates is None else self.estimates[nodes],
-        )
+    def _smoothed(self, nodes: NDArray[Any]) -> NDArray[np.float64]:
+        if self.policy.smoothing:
+            return smoothed(self, nodes, self.policy.smoothing)
+        return self.own_values(nodes)
 
+    def _batches(self, nodes: NDArray[Any]) -> list[NDArray[Any]]:
+        width = 1 if self.classes is None else len(self.classes)
+        height = 1 + _CELLS_AT_ONCE // width
+        return np.split(nodes, range(height, len(nodes), height))
 
-def _ties(weights: NDArray[Any], most: NDArray[Any]) -> NDArray[np.bool_]:
-    return weights >= most * (1 - _CLASS_TIE)
+    @cached_property
+    def _confidences(self) -> NDArray[np.float64]:
+        if self.policy == Policy() and self.values is None:
+            weights, starts = self.class_weights.items, self.class_weights.offsets[:-1]
+            return np.maximum.reduceat(weights["weight"], starts) / self.weight
+        confidences = np.empty(self.node_count)
+        for nodes in self._batches(np.arange(self.node_count)):
+            own = np.arange(len(nodes)), self.prediction[nodes]
+            confidences[nodes] = self.probabilities(nodes)[own]
+        return confidences
+
+    def _cost_of_decisions(self, policy: Policy) -> NDArray[np.float64]:
+        assert self.classes is not None
+        present, owners = self.class_weights.items, self.class_weights.owners
+        cost = policy.cost(present["label"], self.prediction[owners], len(self.classes))
+        return _frozen(np.bincount(owners, cost * present["weight"], self.node_count))
 
 
 def _frozen(array: NDArray[Any]) -> NDArray[Any]:
