@@ -1,23 +1,37 @@
 """What all five estimators share: each holds a `Tree` and routes rows down it."""
 
 from inspect import signature
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array, csr_matrix
+from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from .._input.encoding import encode
 from .._input.names import check_columns
+from .._input.outcomes import find_labels, read_outcomes
 from .._input.tables import Table, read_table
 from .._storage.soundness import require
 from .._storage.state import VERSION, check_version, dump_tree, load_tree, reading
 from .._tree.tree import Tree
+from .gaps import audit_gaps
 from .parameters import check_parameters
+
+
+class Routed(NamedTuple):
+    """New rows, sent down a tree."""
+
+    table: Table
+    columns: list[NDArray[Any]]
+    """Those that the tree uses, encoded, in the router's order."""
+    nodes: NDArray[np.int64]
+    """Where each row ends."""
 
 
 class TreeEstimator(BaseEstimator):
@@ -29,6 +43,7 @@ class TreeEstimator(BaseEstimator):
     _DERIVED: tuple[str, ...] = (
         "tree_",
         "classes_",
+        "n_classes_",
         "n_features_in_",
         "feature_names_in_",
         "is_categorical_",
@@ -85,10 +100,9 @@ class TreeEstimator(BaseEstimator):
         ndarray of shape (n_samples,)
             A leaf, or the inner node that has no branch for the row's value.
         """
-        table = self._read_table(X)
-        return self.tree_.router.route(self._encode(table), table.n_rows)
+        return self._route(X).nodes
 
-    def decision_path(self, X: Any) -> csr_matrix:
+    def decision_path(self, X: Any) -> csr_matrix | csr_array:
         """Mark the nodes that each row passes through.
 
         Parameters
@@ -99,7 +113,8 @@ class TreeEstimator(BaseEstimator):
         Returns
         -------
         sparse matrix of shape (n_samples, n_nodes)
-            1 where the row meets the node.
+            1 where the row meets the node. It is a sparse array if scikit-learn's
+            ``sparse_interface`` is set to ``"sparray"``.
         """
         nodes = self.apply(X)
         tree = self.tree_
@@ -110,7 +125,9 @@ class TreeEstimator(BaseEstimator):
             on_paths[slots] = nodes
             nodes, slots = tree.parent[nodes[nodes > 0]], slots[nodes > 0] - 1
         shape = (len(offsets) - 1, tree.node_count)
-        return csr_matrix((np.ones(len(on_paths), np.intp), on_paths, offsets), shape)
+        is_array = get_config().get("sparse_interface") == "sparray"
+        sparse = csr_array if is_array else csr_matrix
+        return sparse((np.ones(len(on_paths), np.intp), on_paths, offsets), shape)
 
     def get_depth(self) -> int:
         """Return the most splits on any path; 0 if the root is a leaf."""
@@ -181,6 +198,7 @@ class TreeEstimator(BaseEstimator):
             fitted["feature_names_in_"] = np.array(names, dtype=object)
         if tree.classes is not None:
             fitted["classes_"] = tree.classes.copy()
+            fitted["n_classes_"] = len(tree.classes)
         self.__dict__.pop("feature_names_in_", None)
         self.__dict__.update(fitted)
 
@@ -191,6 +209,14 @@ class TreeEstimator(BaseEstimator):
                 "before using it."
             )
         return self.tree_
+
+    def _route(self, X: Any) -> Routed:
+        """Check new rows against the training data, and send them down the tree."""
+        table = self._read_table(X)
+        columns = self._encode(table)
+        nodes = self.tree_.router.route(columns, table.n_rows)
+        audit_gaps(self.tree_, columns, nodes)
+        return Routed(table, columns, nodes)
 
     def _read_table(self, X: Any) -> Table:
         """Check that X has the training columns."""
@@ -206,14 +232,20 @@ class TreeEstimator(BaseEstimator):
         """Encode the columns that the tree uses, in the router's order."""
         check_parameters(self, ["handle_unknown"])
         refuse_unseen = getattr(self, "handle_unknown", None) == "error"
-        return [
-            encode(self.tree_.features[j], table.column(j), refuse_unseen)
-            for j in self.tree_.router.used_features
-        ]
+        features, used = self.tree_.features, self.tree_.router.used_features
+        n_trained = self.tree_.n_samples.item(0)
+        columns = {
+            j: encode(features[j], table.column(j), refuse_unseen, n_trained)
+            for j in (range(len(features)) if refuse_unseen else used)
+        }
+        return [columns[j] for j in used]
 
 
 class TreeClassifier(ClassifierMixin, TreeEstimator):
     """A classifier whose fitted state is a `Tree`."""
+
+    classes_: NDArray[Any]
+    n_classes_: int
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Predict each class's probability.
@@ -246,3 +278,26 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         """
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy of `predict`.
+
+        Parameters
+        ----------
+        X : table of shape (n_samples, n_features)
+            The training columns, in their order.
+        y : array-like of shape (n_samples,)
+            The true labels. One that is not in ``classes_`` counts as an error; all
+            or many such give a `DataWarning`.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The rows' weights.
+
+        Returns
+        -------
+        float
+            The weighted share of the rows that are predicted right.
+        """
+        predicted, _ = find_labels(self.predict(X), self.classes_)
+        n_trained = self.tree_.n_samples.item(0)
+        truth = read_outcomes(y, len(predicted), self.classes_, n_trained)
+        return accuracy_score(truth, predicted, sample_weight=sample_weight)

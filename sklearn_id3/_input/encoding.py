@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._features.feature import GAP, UNSEEN, Feature
-from .._features.values import identity, loose_key, sort_values, type_name
-from .audit import audit_categories, audit_integers, audit_ordered
-from .audit_header import audit_header
+from .._features.values import identity, loose_key, sort_values
+from .audits.header import audit_header
+from .audits.mismatch import report_unseen
+from .audits.training import audit_categories, audit_integers, audit_ordered
 from .columns import (
     Levels,
     kind_of,
@@ -19,7 +20,7 @@ from .columns import (
     subject_of,
 )
 from .containers import Array
-from .messages import sample, warn
+from .messages import sample
 from .ordered import Ordered, read_ordered
 from .tables import Table
 
@@ -108,10 +109,15 @@ def recode(levels: Levels, new_codes: list[int]) -> NDArray[Any]:
     return np.array([*new_codes, GAP], dtype).take(codes)
 
 
-def encode(feature: Feature, array: Array, refuse_unseen: bool) -> NDArray[Any]:
-    """Encode a column of new data as the feature's training column was."""
+def encode(
+    feature: Feature, array: Array, refuse_unseen: bool, n_trained: float | None = None
+) -> NDArray[Any]:
+    """Encode a column of new data as the feature's training column was.
+
+    Given the number of training rows, it warns of more new values than they suggest.
+    """
     if feature.is_categorical:
-        return _encode_categories(feature, array, refuse_unseen)
+        return _encode_categories(feature, array, refuse_unseen, n_trained)
     if kind_of(array) != feature.kind:
         array = _as_kind(feature, array)
     column = read_ordered(array, feature.kind, subject_of(feature.name))
@@ -128,7 +134,7 @@ def encode(feature: Feature, array: Array, refuse_unseen: bool) -> NDArray[Any]:
 
 
 def _encode_categories(
-    feature: Feature, array: Array, refuse_unseen: bool
+    feature: Feature, array: Array, refuse_unseen: bool, n_trained: float | None
 ) -> NDArray[Any]:
     if len(array) == 1 and type(text := array[0]) is str and text in feature.codes:
         return np.array([feature.codes[text]], np.int32)  # halves the cost of one row
@@ -141,39 +147,8 @@ def _encode_categories(
         ]
         levels, codes = Levels(levels.codes, values), codes_of(feature, values)
     if UNSEEN in codes:
-        unseen = [v for v in levels.in_use() if identity(v) not in feature.codes]
-        _report_unseen(feature, unseen, refuse_unseen)
+        report_unseen(feature, levels, refuse_unseen, n_trained)
     return recode(levels, codes)
-
-
-def _report_unseen(feature: Feature, unseen: list[Any], refuse: bool) -> None:
-    subject = subject_of(feature.name)
-    near_misses = "; ".join(
-        [
-            f"{value!r} for {feature.spellings[key]!r}"
-            for value in unseen
-            if (key := loose_key(value)) in feature.spellings
-        ][:5]
-    )
-    if unseen and refuse:
-        raise ValueError(
-            f"{subject} holds values not seen in training: {sample(unseen)}"
-            + (f" (perhaps {near_misses})" if near_misses else "")
-            + ". Correct them, or set handle_unknown='fallback'."
-        )
-    if near_misses:
-        warn(
-            f"{subject} has values spelled otherwise than in training: {near_misses}. "
-            "They are treated as new values. Use the training data's spelling and type."
-        )
-    elif feature.types and (
-        strangers := [v for v in unseen if type_name(v) not in feature.types]
-    ):
-        warn(
-            f"{subject} holds {sample(strangers)}, but in training its values were of "
-            f"another type, such as {feature.categories[0]!r}. They are treated as new "
-            "values. Prepare the column as it was for training."
-        )
 
 
 def _as_kind(feature: Feature, array: Array) -> Array:

@@ -1,5 +1,6 @@
 """Read the target: class labels, or numbers."""
 
+import datetime as dt
 import warnings
 from typing import Any
 
@@ -11,7 +12,7 @@ from sklearn.exceptions import DataConversionWarning
 
 from .._features.feature import EXACT_INTEGERS, Feature
 from .._features.values import folded
-from .audit import audit_spellings
+from .audits.training import audit_spellings
 from .columns import kind_of, kind_of_type, read_levels
 from .containers import Array, from_any
 from .encoding import codes_of, distinct_values
@@ -21,6 +22,8 @@ from .tables import read_table
 
 # Within this range, squared sums of weighted targets neither overflow nor vanish.
 SMALLEST_SCALE, LARGEST_SCALE = 1e-60, 1e60
+# A NumPy text array pads each label to the longest, and so would every prediction.
+WIDEST_LABEL = 1024  # bytes
 
 
 def read_target(y: Any, n_rows: int) -> Array:
@@ -80,7 +83,10 @@ def encode_labels(array: Array) -> tuple[NDArray[Any], NDArray[np.int32]]:
     _refuse_gaps(positions < 0)
 
     if isinstance(array, np.ndarray) and array.dtype.kind in "biufUS":
-        return np.array(labels, array.dtype.newbyteorder("=")), positions
+        if array.dtype.itemsize <= WIDEST_LABEL:
+            return np.array(labels, array.dtype.newbyteorder("=")), positions
+    elif types == {pd.Timestamp} and _holds_dates(array):
+        labels = tuple(label.date() for label in labels)
     classes = np.fromiter(labels, object)
     if types == {bool} or (
         types == {int} and -(2**63) <= labels[0] <= labels[-1] < 2**63
@@ -90,6 +96,15 @@ def encode_labels(array: Array) -> tuple[NDArray[Any], NDArray[np.int32]]:
         )
         classes = classes.astype(float if was_float else types.pop())
     return classes, positions
+
+
+def _holds_dates(array: Array) -> bool:
+    """Return whether a column of moments holds days, without a time of day."""
+    if isinstance(array, pd.Categorical):
+        array = array.categories
+    if array.dtype == object:
+        return set(map(type, array)) == {dt.date}
+    return bool(array.dtype == "M8[D]")
 
 
 def audit_labels(classes: NDArray[Any]) -> None:

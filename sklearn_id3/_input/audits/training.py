@@ -1,6 +1,5 @@
 """Warn of training columns that can be read, but probably not as they were meant."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,17 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._features.feature import Feature
-from .._features.values import folded
-from .audit_quantities import audit_quantities
-from .columns import subject_of
-from .messages import sample, warn
-from .ordered import Ordered, rounded_integer
-
-_ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|index|key)|unnamed: 0)|.*[a-z](?:Id|ID)")
-
-_FEWEST_ID_ROWS = 20
-_ID_SHARE = 0.9  # distinct values per row
+from ..._features.feature import Feature
+from ..._features.values import folded
+from ..columns import subject_of
+from ..messages import sample, warn
+from ..ordered import Ordered, rounded_integer
+from .identifiers import audit_identifier
+from .quantities import audit_quantities
 
 
 def audit_categories(
@@ -33,11 +28,7 @@ def audit_categories(
     if not declared and audit_quantities(feature, texts, codes, is_text):
         return
     audit_spellings(subject, feature.categories, texts)
-    if len(texts) < _ID_SHARE * _FEWEST_ID_ROWS:
-        return
-    n_present = size * np.count_nonzero(codes >= 0) / len(codes)
-    if n_present >= _FEWEST_ID_ROWS and len(texts) >= _ID_SHARE * n_present:
-        _warn_of_id(subject, len(texts))
+    audit_identifier(feature, codes, size)
 
 
 def audit_spellings(subject: str, values: Sequence[Any], texts: list[str]) -> None:
@@ -68,10 +59,7 @@ def audit_ordered(feature: Feature, column: Ordered, size: float) -> None:
                 "Subtract a common offset and pass numbers, or list the column in "
                 "categorical_features."
             )
-    if size >= _FEWEST_ID_ROWS and _ID_NAME.fullmatch(feature.column_name):
-        n_distinct = len(pd.unique(values))
-        if n_distinct >= size and np.array_equal(values, np.floor(values)):
-            _warn_of_id(subject, n_distinct)
+    audit_identifier(feature, values, size)
 
 
 def audit_integers(feature: Feature, column: Ordered) -> bool:
@@ -84,11 +72,3 @@ def audit_integers(feature: Feature, column: Ordered) -> bool:
             "common offset, or list the column in categorical_features."
         )
     return integer is not None
-
-
-def _warn_of_id(subject: str, n_distinct: int) -> None:
-    warn(
-        f"{subject} looks like an ID: nearly every row has its own value ({n_distinct} "
-        "in all). A split on it fits the training rows and says nothing of new ones. "
-        "Drop the column."
-    )
