@@ -75,6 +75,24 @@ def test_a_regressor_has_no_probabilities():
         export_sql(ID3Regressor().fit([[0], [1]], [0, 1]), probability_of=0)
 
 
+@pytest.mark.parametrize("output", ["leaf", None, ["node"]])
+def test_unknown_output(output):
+    with pytest.raises(ValueError, match="output must be 'prediction' or 'node'"):
+        export_sql(fit_column(["a", "b"]), output=output)
+
+
+def test_node_and_probability_at_once():
+    with pytest.raises(ValueError, match="not both"):
+        export_sql(fit_column(["a", "b"]), output="node", probability_of=0)
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "duckdb"])
+def test_bands_match_both_of_pandas_spellings(dialect):
+    model = fit_column(pd.cut([1, 15, 25], [0, 10, 20, 30]))
+    X = pd.DataFrame({"x": ["(10, 20]", "(10.0, 20.0]", "(20, 30]", "(20.0, 30.0]"]})
+    assert run_sql(dialect, model, X) == [1, 1, 2, 2]
+
+
 def test_labels_without_a_sql_form_still_have_probabilities():
     X = pd.DataFrame({"x": ["a", "b"]})
     model = ID3Classifier().fit(X, np.array([b"no", b"yes"]))
@@ -131,6 +149,7 @@ def test_only_sqlite_holds_text_beside_numbers(split):
     [
         ([True, 1], "different types"),
         (["a", dt.date(2024, 1, 1)], "different types"),
+        (["(0, 1]", pd.Interval(0, 1)], "different types"),
         ([(1, 2), (3, 4)], "of type tuple"),
         (["a", "\ud800"], "not valid Unicode"),
         ([0, 10**40 + 1], "an integer as large as"),

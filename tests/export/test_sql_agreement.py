@@ -7,6 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import sql_engines
+from export_cases import (
+    AWKWARD,
+    CATEGORIES,
+    FLOATS,
+    around,
+    frame,
+    memorizer,
+    new_rows,
+    thresholds,
+    times,
+)
 from tables import SPLITS, mixed_table
 
 from sklearn_id3 import (
@@ -20,13 +31,6 @@ from sklearn_id3 import (
 
 # The tables are odd on purpose.
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn_id3.DataWarning")
-
-AWKWARD = [
-    *("it's", 'say "hi"', "`tick`", "back\\slash", "end\\", "\\'", "\\u0041", "\\%"),
-    *("$x$", "$$", "${x}", "${spark.master}", "$1", "50%", "%s", "?", ":name", "{0}"),
-    *("<b>", "two\nlines", "cr\r\n", "tab\t", "-- note", "/* a", "a;b", "a.b", "*"),
-    *("select", "NULL", "true", "END", "天气", "🌧", "no\u00a0break", " padded "),
-]
 
 
 @pytest.fixture(
@@ -51,52 +55,22 @@ def engine(request):
         )
 
 
-def assert_agrees(engine, models, X, probabilities=False):
+def assert_agrees(engine, models, X, all_outputs=False):
     """Compare exactly: probabilities and means must match to the last bit."""
     expressions, expected = [], []
     for model in models:
         expressions.append(export_sql(model, engine.dialect))
         expected.append(model.predict(X).tolist())
-        if probabilities and hasattr(model, "classes_"):
+        if all_outputs:
+            expressions.append(export_sql(model, engine.dialect, output="node"))
+            expected.append(model.apply(X).tolist())
+        if all_outputs and hasattr(model, "classes_"):
             label = model.classes_[-1]
             expressions.append(export_sql(model, engine.dialect, probability_of=label))
             expected.append(model.predict_proba(X)[:, -1].tolist())
     results = engine.evaluate(expressions, X)
     for result, wanted in zip(results, expected, strict=True):
         assert result == wanted
-
-
-def memorizer(X, **parameters):
-    """Return a tree that tells all rows apart, so that no wrong turn can hide."""
-    return ID3Regressor(**parameters).fit(X, np.arange(len(X)) ** 2 / 7)
-
-
-def frame(values, dtype=None):
-    return pd.DataFrame({"x": pd.Series(values, dtype=dtype)})
-
-
-def around(numbers):
-    numbers = np.asarray(numbers)
-    with np.errstate(over="ignore"):
-        near = [np.nextafter(numbers, -np.inf), numbers, np.nextafter(numbers, np.inf)]
-    near = np.concatenate(near)
-    return near[np.isfinite(near)]
-
-
-def thresholds(model):
-    return model.tree_.cuts.items["threshold"]
-
-
-def new_rows(seed, X):
-    """Return rows like X's, with new values, new gaps, and both NaN and NULL."""
-    rng = np.random.default_rng(seed)
-    new = mixed_table(seed + 100, 300, times=True)[0][X.columns]
-    new.loc[rng.random(300) < 0.1, "colour"] = "z"
-    new.loc[rng.random(300) < 0.1, "shape"] = "oval"
-    new.loc[rng.random(300) < 0.1, "shape"] = None
-    new["flag"] = new["flag"].astype("boolean").mask(rng.random(300) < 0.1)
-    new["count"] = (new["count"] + rng.integers(0, 2, 300) / 2).astype("Float64")
-    return pd.concat([X.astype({"flag": "boolean", "count": "Float64"}), new])
 
 
 @pytest.mark.parametrize("split", SPLITS)
@@ -109,7 +83,7 @@ def test_random_trees(engine, split, seed, gaps):
         PrunedID3Classifier(categorical_split=split).fit(X, y),
         memorizer(X, categorical_split=split, categorical_features=["count"]),
     ]
-    assert_agrees(engine, models, new_rows(seed, X), probabilities=True)
+    assert_agrees(engine, models, new_rows(seed, X), all_outputs=True)
 
 
 @pytest.mark.parametrize("split", SPLITS)
@@ -131,7 +105,7 @@ def test_baselines(engine, column):
     new = new_rows(3, X)[[column]]
     models = [OneRClassifier(min_bucket_size=1), ZeroRClassifier()]
     models = [model.fit(X[[column]], y) for model in models]
-    assert_agrees(engine, models, new, probabilities=True)
+    assert_agrees(engine, models, new, all_outputs=True)
 
 
 def test_one_r_with_more_intervals_than_sqlite_nests(engine):
@@ -139,15 +113,6 @@ def test_one_r_with_more_intervals_than_sqlite_nests(engine):
     model = OneRClassifier(min_bucket_size=1).fit(X, np.arange(1200) % 2)
     assert model.get_n_leaves() > 1000
     assert_agrees(engine, [model], frame([*around(thresholds(model)[::9]), np.nan]))
-
-
-FLOATS = {
-    "decimals": np.arange(-40, 40) / 100 * 7,
-    "any bits": np.random.default_rng(0).integers(0, 2**62, 80).view(float),
-    "large": np.random.default_rng(0).normal(size=60) * 10.0 ** np.arange(0, 300, 5),
-    "extremes": around([-1.7976931348623157e308, -1e308, 1e308, 1.79e308, 2.0**63]),
-    "subnormal": around([-1e-310, 0.0, 2e-323, 1e-315, 2.2250738585072014e-308]),
-}
 
 
 @pytest.mark.parametrize("name", FLOATS)
@@ -168,15 +133,6 @@ def test_narrower_columns_than_in_training(engine):
 def test_integers_are_rounded_as_in_predict(engine):
     model = memorizer(frame(2**60 + 512 * np.arange(8)))
     assert_agrees(engine, [model], frame(2**60 + np.arange(0, 4096, 63)))
-
-
-def times(microseconds, kind):
-    if kind == "duration":
-        return frame(np.array(microseconds).astype("m8[us]"))
-    column = pd.Series(np.array(microseconds).astype("M8[us]"))
-    if kind == "naive":
-        return frame(column)
-    return frame(column.dt.tz_localize("UTC").dt.tz_convert(kind))
 
 
 @pytest.mark.parametrize("kind", ["naive", "UTC", "Europe/Berlin", "duration"])
@@ -201,28 +157,6 @@ def test_dates(engine):
     assert_agrees(engine, models, frame([*days, None]))
 
 
-MOMENTS = pd.to_datetime([0, 1, 2, -(10**6), 86_400 * 10**6, 17 * 10**14, 5], unit="us")
-# The last value of each is not seen in training.
-CATEGORIES = {
-    "text": frame(["", "a", "A", "a ", "1", "NaN", "é", "e\u0301"]),
-    "awkward text": frame([*AWKWARD, "new"]),
-    "pandas category": frame(list("abcd"), "category"),
-    "boolean": frame([True, False], "boolean"),
-    "integer": frame([*range(-8, 9), 99], "Int64"),
-    "large integer": frame(
-        [-(2**63), 0, 1, 2**53, 2**53 + 1, 2**63 - 1, 2**53 + 2], "Int64"
-    ),
-    "whole float": frame([*map(float, range(-8, 9)), 0.5]),
-    "float": frame([0.1, 0.1 + 0.2, 0.3, 2.0, 1e300, 1e20, 5e-324, 0.7]),
-    "float32": frame([0.1, 0.2, 3.0, 0.4, 0.6, 0.7, 0.3], "float32"),
-    "decimal": frame([Decimal("0.1"), Decimal("2.00"), Decimal("0.3"), Decimal(7)]),
-    "date": frame([dt.date(2024, 2, day) for day in (1, 2, 4, 5, 6, 29, 3)]),
-    "datetime": frame(MOMENTS),
-    "zoned datetime": frame(MOMENTS.tz_localize("Asia/Tokyo")),
-    "duration": frame(MOMENTS - MOMENTS[0]),
-}
-
-
 @pytest.mark.parametrize("name", CATEGORIES)
 def test_categories_of_each_type(engine, name):
     X = CATEGORIES[name]
@@ -241,7 +175,7 @@ def test_long_lists_of_each_type(engine, name):
     X = CATEGORIES[name]
     X = X.reindex(range(-1, len(X)))
     model = ID3Classifier(categorical_split="grouped", categorical_features="all")
-    assert_agrees(engine, [model.fit(X[:-1], X.index[:-1] == 0)], X, probabilities=True)
+    assert_agrees(engine, [model.fit(X[:-1], X.index[:-1] == 0)], X, all_outputs=True)
 
 
 def test_negative_zero_is_the_category_zero(engine):

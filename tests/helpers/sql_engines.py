@@ -238,6 +238,8 @@ def _plain_value(value):
             if value.nanosecond
             else value.to_pydatetime()
         )
+    if isinstance(value, pd.Interval):
+        return str(value)
     if isinstance(value, pd.Timedelta):
         return value.to_pytimedelta()
     return value.item() if isinstance(value, np.generic) else value

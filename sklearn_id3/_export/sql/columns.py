@@ -1,24 +1,26 @@
 """A feature as a SQL column, and the conditions on it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import pandas as pd
-
 from ..._features.conditions import Between, Condition, NoneOf, OneOf
 from ..._features.feature import EXACT_INTEGERS, Feature
-from .dialects import Dialect, UnwritableError
-from .values import check_unicode, constant, time_constant
-
-_FAMILIES = {str: "text", bool: "boolean", int: "numeric", float: "numeric"}
+from ..portable import check_unicode, families, mixed_types, spellings
+from .dialects import Dialect
+from .values import constant, time_constant
 
 
 class Column:
-    """Writes tests of one column. Rows that fail a test give FALSE or NULL."""
+    """Writes tests of one column. Rows that fail a test give FALSE or NULL.
 
-    def __init__(self, feature: Feature, dialect: Dialect) -> None:
+    `beside_cuts` are the training values on either side of the column's thresholds.
+    """
+
+    def __init__(
+        self, feature: Feature, dialect: Dialect, beside_cuts: Sequence[float]
+    ) -> None:
         self._feature = feature
         self._dialect = dialect
         self._constant: Callable[[Any], str] = partial(constant, dialect)
@@ -29,8 +31,8 @@ class Column:
             family = _family(feature, dialect)
 
         self._operand = name
-        if family == "text":
-            self._operand = dialect.read_text(name)
+        if family in ("text", "interval"):
+            self._operand = dialect.read_text(name, _spelled(feature.categories))
         elif family == "duration":
             self._operand = dialect.read_duration(name)
             self._constant = partial(time_constant, dialect)
@@ -40,13 +42,15 @@ class Column:
         elif family == "numeric" and all(
             abs(category) < EXACT_INTEGERS for category in feature.categories
         ):
-            self._operand = dialect.read_double(name)
+            self._operand = dialect.read_double(name, feature.categories or beside_cuts)
             self._constant = lambda number: dialect.double(float(number))
 
         # NaN is a gap too, but the engines sort it above all numbers.
         self._null_at_gaps = self._operand
         if family == "numeric":
-            self._null_at_gaps = dialect.nan_to_null(dialect.read_double(name))
+            self._null_at_gaps = dialect.nan_to_null(
+                dialect.read_double(name, beside_cuts)
+            )
 
     @property
     def is_missing(self) -> str:
@@ -66,7 +70,7 @@ class Column:
         return f"{test} OR {self.is_missing}" if condition.missing else test
 
     def _one_of(self, values: list[Any]) -> str:
-        constants = [self._constant(value) for value in values]
+        constants = [self._constant(value) for value in _spelled(values)]
         if len(constants) == 1:
             return f"{self._operand} = {constants[0]}"
         return self._dialect.is_in(self._operand, constants)
@@ -108,7 +112,7 @@ def _family(feature: Feature, dialect: Dialect) -> str:
     """Return the kind of SQL type that holds the feature's values."""
     if not feature.is_categorical:
         return feature.kind if feature.timezone is None else "zoned datetime"
-    examples = {_family_of_value(value): value for value in feature.categories}
+    examples = families(feature.categories)
     if len(examples) == 1:
         return next(iter(examples))
     # Not booleans beside numbers: True would be stored as 1.
@@ -117,15 +121,8 @@ def _family(feature: Feature, dialect: Dialect) -> str:
         {"text", "boolean"},
     ):
         return "mixed"
-    mixed = " and ".join(map(repr, examples.values()))
-    raise UnwritableError(f"values of different types, such as {mixed}")
+    raise mixed_types(examples)
 
 
-def _family_of_value(value: Any) -> str:
-    if isinstance(value, pd.Timestamp):
-        return "datetime" if value.tz is None else "zoned datetime"
-    if isinstance(value, pd.Timedelta):
-        return "duration"
-    if type(value) not in _FAMILIES:
-        raise UnwritableError(f"{value!r}, of type {type(value).__name__}")
-    return _FAMILIES[type(value)]
+def _spelled(categories: Sequence[Any]) -> list[Any]:
+    return [form for category in categories for form in spellings(category)]

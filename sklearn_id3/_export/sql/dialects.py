@@ -4,19 +4,19 @@ import datetime as dt
 import re
 import string
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from decimal import Decimal
 from itertools import count
+
+import numpy as np
+
+from ..portable import UnwritableError, writing
 
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 # At most 15 digits, which float64 holds exactly as an integer.
 _SHORT_DECIMAL = re.compile(r"(?=.{,16}$)(-?\d+)\.(\d+)")
 _EPOCH = dt.datetime(1970, 1, 1)
-
-
-class UnwritableError(ValueError):
-    """A name or value has no SQL form. The message is a noun phrase that says which."""
 
 
 class Dialect(ABC):
@@ -28,16 +28,8 @@ class Dialect(ABC):
     """Whether one column can hold both text and numbers."""
     name_clash = "differ only in case"
 
-    @contextmanager
-    def writing(self, subject: str, remedy: str) -> Iterator[None]:
-        """Turn an `UnwritableError` into an error that says where, and what to do."""
-        try:
-            yield
-        except UnwritableError as error:
-            raise ValueError(
-                f"Cannot write {subject} in {self.title}'s SQL, because of {error}. "
-                f"{remedy}, and fit again."
-            ) from None
+    def writing(self, subject: str, remedy: str) -> AbstractContextManager[None]:
+        return writing(subject, f"{self.title}'s SQL", remedy)
 
     def name(self, name: str) -> str:
         if not name or "\0" in name:
@@ -65,11 +57,16 @@ class Dialect(ABC):
     def duration(self, microseconds: int) -> str:
         return f"INTERVAL '{_clock_text(microseconds)}' HOUR TO SECOND"
 
-    def read_text(self, column: str) -> str:
-        # An enumeration refuses to be compared with a value that it lacks.
-        return f"CAST({column} AS TEXT)"
+    def read_text(self, column: str, texts: Sequence[str]) -> str:
+        """Return the operand for comparing a column with these texts.
 
-    def read_double(self, column: str) -> str:
+        If a loader has given the column another type, such as BOOLEAN for yes and no,
+        the engine then reads the texts as that type too, or says that it cannot.
+        """
+        return column
+
+    def read_double(self, column: str, seen: Sequence[float]) -> str:
+        """Return the column as a float64. `seen` are some of its training values."""
         # Otherwise the threshold might be rounded to the column's type.
         return f"CAST({column} AS DOUBLE)"
 
@@ -122,10 +119,7 @@ class SQLite(Dialect):
     def duration(self, microseconds: int) -> str:
         return str(microseconds)
 
-    def read_text(self, column: str) -> str:
-        return column
-
-    def read_double(self, column: str) -> str:
+    def read_double(self, column: str, seen: Sequence[float]) -> str:
         return f"CAST({column} AS REAL)"
 
     def read_datetime(self, column: str, zoned: bool) -> str:
@@ -142,6 +136,8 @@ class SQLite(Dialect):
 
 class DuckDB(Dialect):
     title = "DuckDB"
+    _FRACTION = re.compile(r"\s*[-+]?(\d*\.\d*[1-9]\d*([eE].*)?|[\d.]+[eE]-\d+)\s*")
+    _DIGITS = re.compile(r"'-?\d+'")
 
     def text(self, text: str) -> str:
         return _text_with_nul(text, "chr(0)")
@@ -153,11 +149,17 @@ class DuckDB(Dialect):
     def duration(self, microseconds: int) -> str:
         return str(microseconds)
 
+    def read_text(self, column: str, texts: Sequence[str]) -> str:
+        # An integer 8 would equal '7.5'. This function takes nothing but text.
+        has_fraction = any(map(self._FRACTION.fullmatch, texts))
+        return f"ltrim({column}, '')" if has_fraction else column
+
     def read_duration(self, column: str) -> str:
         return f"epoch_us({column})"
 
     def is_in(self, operand: str, constants: list[str]) -> str:
-        if len(constants) < 5:
+        # Only IN matches digits with a column that a loader has made integer.
+        if len(constants) < 5 or all(map(self._DIGITS.fullmatch, constants)):
             return super().is_in(operand, constants)
         # DuckDB 1.2 plans a longer IN as a join, and a tree may need hundreds.
         return f"list_contains([{', '.join(constants)}], {operand})"
@@ -169,6 +171,7 @@ class Postgres(Dialect):
     # psycopg takes % for a placeholder even inside quotes, and a backslash in plain
     # quotes depends on a server setting.
     _ESCAPED = re.compile(r"[\\%]")
+    _TRUTH = re.compile("y|yes|t|true|on|1|n|no|f|false|off|0", re.IGNORECASE)
 
     def name(self, name: str) -> str:
         quoted = super().name(name)
@@ -188,8 +191,22 @@ class Postgres(Dialect):
     def double(self, number: float) -> str:
         return f"{number!r}::float8"
 
-    def read_double(self, column: str) -> str:
-        return f"CAST({column} AS float8)"
+    def read_text(self, column: str, texts: Sequence[str]) -> str:
+        # The cast would strip char(n)'s padding, and spell a boolean in its own way.
+        if any(t.endswith(" ") for t in texts) or all(
+            map(self._TRUTH.fullmatch, texts)
+        ):
+            return column
+        # An enumeration refuses to be compared with a value that it lacks.
+        return f"CAST({column} AS TEXT)"
+
+    def read_double(self, column: str, seen: Sequence[float]) -> str:
+        widened = f"CAST({column} AS float8)"
+        if not _are_printed_float32(seen):
+            return widened
+        # A client reads the real 0.2 as 0.2, where a cast gives 0.200000003.
+        is_real = f"pg_typeof({column}) = 'real'::regtype"
+        return f"CASE WHEN {is_real} THEN {column}::text::float8 ELSE {widened} END"
 
 
 class Spark(Dialect):
@@ -214,9 +231,6 @@ class Spark(Dialect):
         moment = _moment_text(microseconds)
         return f"TIMESTAMP_LTZ '{moment}Z'" if zoned else f"TIMESTAMP_NTZ '{moment}'"
 
-    def read_text(self, column: str) -> str:
-        return column
-
     def read_datetime(self, column: str, zoned: bool) -> str:
         # Spark loads naive times as TIMESTAMP, in its own zone; this undoes that.
         return column if zoned else f"CAST({column} AS TIMESTAMP_NTZ)"
@@ -231,6 +245,14 @@ DIALECTS: dict[str, Dialect] = {
     "postgres": Postgres(),
     "spark": Spark(),
 }
+
+
+def _are_printed_float32(numbers: Sequence[float]) -> bool:
+    """Say whether float32 values print as these numbers, without being them."""
+    with np.errstate(over="ignore"):
+        singles = np.array(numbers, np.float32)
+    printed = singles.astype(str).astype(float)
+    return np.array_equal(printed, numbers) and not np.array_equal(singles, printed)
 
 
 def _quoted(text: str, quote: str) -> str:

@@ -1,20 +1,16 @@
 """The tree as a SQL expression."""
 
+from collections import defaultdict
 from typing import Any, Literal
 
-import numpy as np
-
 from ..._estimators.unwrap import unwrap
-from ..._features.values import canonical
-from ..._input.messages import sample
 from ..._tree.tree import Tree
+from ..labels import class_position
+from ..probability import class_probability
 from .case import CaseWriter
 from .columns import Column
 from .dialects import DIALECTS, Dialect
 from .values import constant
-
-# Nodes whose probabilities are held at once: a full table may have many classes.
-_NODES_AT_ONCE = 1024
 
 
 def export_sql(
@@ -22,6 +18,7 @@ def export_sql(
     dialect: Literal["sqlite", "duckdb", "postgres", "spark"] = "sqlite",
     *,
     probability_of: Any = None,
+    output: Literal["prediction", "node"] = "prediction",
 ) -> str:
     """Write a model as a SQL expression that predicts as the model does.
 
@@ -37,6 +34,8 @@ def export_sql(
         The engine that will run the expression.
     probability_of : class label, default=None
         Give this class's probability, as `predict_proba` does, not the prediction.
+    output : {"prediction", "node"}, default="prediction"
+        With ``"node"``, give the number of the node where a row ends, as `apply` does.
 
     Returns
     -------
@@ -63,6 +62,13 @@ def export_sql(
     if not isinstance(dialect, str) or dialect not in DIALECTS:
         known = ", ".join(map(repr, DIALECTS))
         raise ValueError(f"dialect must be one of {known}; got {dialect!r}.")
+    if not isinstance(output, str) or output not in ("prediction", "node"):
+        raise ValueError(f"output must be 'prediction' or 'node'; got {output!r}.")
+    if output == "node" and probability_of is not None:
+        raise ValueError(
+            "An expression has one value: pass output='node' or probability_of, not "
+            "both. For both, call export_sql twice."
+        )
     engine = DIALECTS[dialect]
     unwrapped = unwrap(model)
     unwrapped.refuse_transformers(
@@ -70,13 +76,17 @@ def export_sql(
     )
     tree = unwrapped.tree
 
-    if probability_of is None:
+    if output == "node":
+        outcomes = list(map(str, range(tree.node_count)))
+    elif probability_of is None:
         outcomes = _predictions(tree, engine)
     else:
-        outcomes = _probabilities(tree, engine, _class_position(tree, probability_of))
-    used = np.unique(tree.feature[tree.feature >= 0]).tolist()
+        position = class_position(tree, probability_of, "probability_of")
+        outcomes = list(map(engine.double, class_probability(tree, position).tolist()))
+    used = tree.router.used_features
     _refuse_name_clashes(tree, engine, set(used))
-    columns = {j: Column(tree.features[j], engine) for j in used}
+    beside_cuts = _values_beside_cuts(tree)
+    columns = {j: Column(tree.features[j], engine, beside_cuts[j]) for j in used}
     sql = CaseWriter(tree, columns, outcomes, engine.boolean(True)).write()
     # After a minus sign, a bare negative number would start a comment.
     return f"({sql})" if sql.startswith("-") else sql
@@ -92,27 +102,12 @@ def _predictions(tree: Tree, dialect: Dialect) -> list[str]:
     return [constants[k] for k in predictions]
 
 
-def _probabilities(tree: Tree, dialect: Dialect, position: int) -> list[str]:
-    nodes = np.arange(tree.node_count)
-    return [
-        dialect.double(probability)
-        for some in np.split(nodes, nodes[_NODES_AT_ONCE::_NODES_AT_ONCE])
-        for probability in tree.probabilities(some)[:, position].tolist()
-    ]
-
-
-def _class_position(tree: Tree, label: Any) -> int:
-    if tree.classes is None:
-        raise ValueError("probability_of needs a classifier; got a regressor.")
-    labels = [canonical(known) for known in tree.classes.tolist()]
-    wanted = canonical(label)
-    for position, known in enumerate(labels):
-        # The types are compared because True equals 1.
-        if type(known) is type(wanted) and known == wanted:
-            return position
-    raise ValueError(
-        f"probability_of must be one of the classes, {sample(labels)}; got {label!r}."
-    )
+def _values_beside_cuts(tree: Tree) -> dict[int, list[float]]:
+    values: dict[int, list[float]] = defaultdict(list)
+    tested = tree.feature[tree.cuts.owners].tolist()
+    for j, (_, below, above) in zip(tested, tree.cuts.items.tolist(), strict=True):
+        values[j] += [below, above]
+    return values
 
 
 def _refuse_name_clashes(tree: Tree, dialect: Dialect, used: set[int]) -> None:

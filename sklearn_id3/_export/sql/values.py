@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from .dialects import Dialect, UnwritableError
+from ..portable import UnwritableError, check_unicode, microseconds
+from .dialects import Dialect
 
 
 def constant(dialect: Dialect, value: Any) -> str:
@@ -28,18 +28,6 @@ def constant(dialect: Dialect, value: Any) -> str:
 
 def time_constant(dialect: Dialect, time: pd.Timestamp | pd.Timedelta) -> str:
     """Write a time to be compared with a column as the dialect reads it."""
-    rounded = time.asm8.astype(time.asm8.dtype.kind + "8[us]")
-    if rounded != time.asm8:
-        raise UnwritableError(f"a time finer than microseconds, such as {time}")
-    microseconds = int(rounded.astype(np.int64))
     if isinstance(time, pd.Timedelta):
-        return dialect.duration(microseconds)
-    return dialect.datetime(microseconds, zoned=time.tz is not None)
-
-
-def check_unicode(text: str) -> str:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise UnwritableError(f"{text!r}, which is not valid Unicode") from None
-    return text
+        return dialect.duration(microseconds(time))
+    return dialect.datetime(microseconds(time), zoned=time.tz is not None)
