@@ -1,0 +1,1 @@
+"""The ONNX view: `model` and `converter` are its two doors, and `graph` directs."""

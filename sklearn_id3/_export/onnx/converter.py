@@ -1,0 +1,132 @@
+"""Convert a tree as one step of whatever skl2onnx is converting.
+
+Only skl2onnx leads here, through the estimators' `OnnxHooks`, so it is installed.
+"""
+
+from typing import Any
+
+import numpy as np
+from onnx.helper import get_attribute_value, tensor_dtype_to_np_dtype
+from skl2onnx import update_registered_converter
+from skl2onnx.common.data_types import (
+    DoubleTensorType,
+    Int64TensorType,
+    StringTensorType,
+)
+
+from ..._tree.tree import Tree
+from .builder import OPSETS, Builder
+from .columns import holds_text
+from .graph import find_nodes, find_root, outcomes
+
+_OPTIONS = {"missing_text": None, "zipmap": [False]}
+
+
+def register(estimator_class: type) -> None:
+    """Let skl2onnx take options for this class, and find it inside other models."""
+    update_registered_converter(
+        estimator_class,
+        f"SklearnId3{estimator_class.__name__}",
+        set_shapes,
+        convert,
+        parser=_parse,
+        options=_OPTIONS,
+    )
+
+
+def declare_outputs(model: Any, scope: Any) -> list[Any]:
+    """Declare the outputs, under the names that skl2onnx gives to other models'."""
+    if model._fitted_tree().classes is None:
+        return [scope.declare_local_variable("variable", DoubleTensorType())]
+    return [
+        scope.declare_local_variable("label", Int64TensorType()),
+        scope.declare_local_variable("probabilities", DoubleTensorType()),
+    ]
+
+
+def set_shapes(operator: Any) -> None:
+    tree, n_rows = operator.raw_operator.tree_, operator.inputs[0].get_first_dimension()
+    if tree.classes is None:
+        operator.outputs[0].type.shape = [n_rows, 1]
+        return
+    is_text = isinstance(tree.classes.tolist()[0], str)
+    label_type = StringTensorType if is_text else Int64TensorType
+    operator.outputs[0].type = label_type([n_rows])
+    operator.outputs[1].type.shape = [n_rows, len(tree.classes)]
+
+
+def convert(scope: Any, operator: Any, container: Any) -> None:
+    model = operator.raw_operator
+    tree = model._fitted_tree()
+    graph = Builder(scope.get_unique_variable_name)
+    if tree.router.used_features:
+        options = container.get_options(model, {"missing_text": ""})
+        inputs = _columns_in_use(graph, tree, operator.inputs)
+        refuse_unseen = getattr(model, "handle_unknown", None) == "error"
+        nodes = find_nodes(graph, tree, inputs, options["missing_text"], refuse_unseen)
+    else:
+        nodes = find_root(graph, operator.inputs[0].full_name)
+
+    for (name, table), output in zip(
+        outcomes(tree).items(), operator.outputs, strict=True
+    ):
+        dtype = tensor_dtype_to_np_dtype(
+            output.type.to_onnx_type().tensor_type.elem_type
+        )
+        table = (table[:, np.newaxis] if name == "value" else table).astype(dtype)
+        graph.apply("Gather", graph.constant(table), nodes, output=output.full_name)
+    for node in graph.operators:
+        container.add_node(
+            node.op_type,
+            list(node.input),
+            list(node.output),
+            op_domain=node.domain,
+            op_version=OPSETS[node.domain],
+            name=node.name,
+            **{item.name: get_attribute_value(item) for item in node.attribute},
+        )
+
+
+def _parse(scope: Any, model: Any, inputs: Any, custom_parsers: Any = None) -> Any:
+    operator = scope.declare_local_operator(f"SklearnId3{type(model).__name__}", model)
+    operator.inputs = inputs
+    operator.outputs.extend(declare_outputs(model, scope))
+    return operator.outputs
+
+
+def _columns_in_use(graph: Builder, tree: Tree, variables: list[Any]) -> dict[int, str]:
+    """Cut the columns that the tree tests out of skl2onnx's tensors."""
+    places = _places(tree, variables)
+    columns = {}
+    for j in tree.router.used_features:
+        (variable, offset), feature = places[j], tree.features[j]
+        is_text = holds_text(feature)
+        if is_text != isinstance(variable.type, StringTensorType):
+            wanted = "StringTensorType" if is_text else "DoubleTensorType"
+            raise ValueError(
+                f"Column {feature.name!r} comes as {type(variable.type).__name__}, but "
+                f"needs {wanted}. Give each column its own entry in initial_types."
+            )
+        offsets = graph.constant([offset], np.int64)
+        column = graph.apply("Gather", variable.full_name, offsets, axis=1)
+        columns[j] = column if is_text else graph.cast(column, np.float64)
+    return columns
+
+
+def _places(tree: Tree, variables: list[Any]) -> dict[int, tuple[Any, int]]:
+    """Return each feature's tensor and its place there: by name, or else in order."""
+    by_name = {v.raw_name: v for v in variables if v.type.shape[1:] == [1]}
+    names = {j: tree.features[j].column_name for j in tree.router.used_features}
+    if all(name in by_name for name in names.values()):
+        return {j: (by_name[name], 0) for j, name in names.items()}
+    widths = [v.type.shape[1] if len(v.type.shape) == 2 else 0 for v in variables]
+    if widths == [None]:
+        widths = [len(tree.features)]
+    if not all(widths) or sum(widths) != len(tree.features):
+        lacking = next(name for name in names.values() if name not in by_name)
+        raise ValueError(
+            f"The inputs lack column {lacking!r}. Give an input of shape [None, 1] "
+            f"under each name, or all {len(tree.features)} columns in their order."
+        )
+    pairs = zip(variables, widths, strict=True)
+    return dict(enumerate((v, i) for v, width in pairs for i in range(width)))
