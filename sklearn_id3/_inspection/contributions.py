@@ -1,0 +1,114 @@
+"""How much each column moved each row's prediction."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .._estimators.unwrap import unwrap
+from .._export.labels import class_position
+from .._export.probability import class_probability
+from .._extras import import_extra
+from .._features.feature import Feature
+from .._features.values import MISSING_TEXT
+from .._input.columns import kind_of, read_levels, subject_of
+from .._input.containers import Array
+from .._input.encoding import codes_of
+from .._input.ordered import read_ordered
+from .._input.tables import Table, row_index
+from .._tree.tree import Tree
+from .shapley import shapley_values
+
+
+def contributions(model: Any, X: Any, *, of: Any = None, as_shap: bool = False) -> Any:
+    """Share each row's prediction among its columns, as exact Shapley values.
+
+    They are path-dependent, as in TreeSHAP: where a column is taken for unknown, a
+    row follows all of a node's branches, in proportion to their training weight.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted estimator of this package, or a search or Pipeline that ends in one.
+    X : table of shape (n_samples, n_features)
+        Rows as ``model.predict`` takes them.
+    of : class label, default=None
+        The class whose probability is shared out; by default the second of two. In
+        regression it is the predicted value, and `of` stays None.
+    as_shap : bool, default=False
+        Return a ``shap.Explanation``, for shap's plots. Needs the extra ``shap``.
+
+    Returns
+    -------
+    DataFrame or shap.Explanation
+        On X's index, a column for each that the tree is given. ``attrs["base"]`` is
+        the mean prediction in training; with a row's sum it makes the row's own.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import ID3Classifier, contributions, datasets
+    >>> X, y = datasets.load_weather(return_X_y=True)
+    >>> shares = contributions(ID3Classifier().fit(X, y), X.head(2), of="yes")
+    >>> shares.round(3)
+       outlook  temperature  humidity  windy
+    0   -0.443          0.0    -0.271  0.071
+    1   -0.264          0.0    -0.271 -0.107
+    >>> round(shares.attrs["base"], 3)
+    0.643
+    """
+    unwrapped = unwrap(model)
+    tree = unwrapped.tree
+    values = _node_values(tree, of)
+    table = unwrapped.estimator._read_table(unwrapped.transform(X))
+    columns = unwrapped.estimator._encode(table)
+    base, shares = shapley_values(tree, values, columns, table.n_rows)
+    if as_shap:
+        return _explanation(tree, table, base, shares.T)
+    names = pd.Index([feature.name for feature in tree.features], tupleize_cols=False)
+    frame = pd.DataFrame(shares.T, index=row_index(X), columns=names, copy=False)
+    frame.attrs["base"] = base
+    return frame
+
+
+def _node_values(tree: Tree, of: Any) -> NDArray[np.float64]:
+    if tree.classes is None and of is None:
+        return tree.prediction
+    return class_probability(tree, class_position(tree, of, "of"))
+
+
+def _explanation(
+    tree: Tree, table: Table, base: float, shares: NDArray[np.float64]
+) -> Any:
+    """Give shap numbers to place and colour its points by, and values to print."""
+    shap = import_extra("shap", "shap")
+    numbers, shown = np.empty(shares.shape), np.empty(shares.shape, object)
+    for j, feature in enumerate(tree.features):
+        numbers[:, j], shown[:, j] = _as_plotted(feature, table.column(j))
+    return shap.Explanation(
+        values=shares,
+        base_values=np.full(len(shares), base),
+        data=numbers,
+        display_data=shown,
+        feature_names=[feature.label for feature in tree.features],
+    )
+
+
+def _as_plotted(feature: Feature, column: Array) -> tuple[Any, Any]:
+    subject = subject_of(feature.name)
+    # A column that the tree never reads may hold anything.
+    is_ordered = not feature.is_categorical and kind_of(column) == feature.kind
+    if is_ordered:
+        numbers = read_ordered(column, feature.kind, subject).values
+        if feature.kind == "numeric":
+            return numbers, numbers
+    levels = read_levels(column, subject)
+    values = [*levels.values, None]
+    texts = [MISSING_TEXT if v is None else feature.category_text(v) for v in values]
+    if not is_ordered:
+        # Gaps and new values have no place among the categories, so they follow them.
+        codes = np.array(codes_of(feature, values))
+        places = pd.factorize(np.array(texts, object)[codes < 0])[0]
+        codes[codes < 0] = len(feature.categories) + places
+        numbers = codes[levels.codes]
+    return numbers, np.array(texts, object)[levels.codes]
