@@ -1,45 +1,66 @@
-"""A model beside the baselines."""
+"""Models beside the baselines."""
 
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 from sklearn.base import is_regressor
 from sklearn.dummy import DummyRegressor
-from sklearn.model_selection import check_cv, cross_validate
+from sklearn.metrics import get_scorer
 from sklearn.pipeline import Pipeline
 
 from .._estimators.base import TreeEstimator
 from .._estimators.baselines import OneRClassifier, ZeroRClassifier
 from .._estimators.regressor import ID3Regressor
-from .._estimators.unwrap import is_search
+from .._estimators.unwrap import ThresholdWrapper, is_search
+from .trial import Trial
+
+_BASELINES = ("ZeroR", "OneR")
+# The parameters that say what the data means, not how to learn from it.
+_READING = ("categorical_features", "sample_weight_kind")
 
 
 def compare_to_baselines(
-    estimator: Any, X: Any, y: Any, *, cv: Any = 5, scoring: Any = None
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    cv: Any = 5,
+    scoring: Any = None,
+    groups: Any = None,
+    sample_weight: Any = None,
 ) -> pd.DataFrame:
-    """Cross-validate ZeroR, OneR and an estimator on the same folds.
+    """Cross-validate ZeroR, OneR and other estimators on the same folds.
 
-    For a regressor, ZeroR is the mean and OneR is ``ID3Regressor(max_depth=1)``.
+    For regressors, ZeroR is the mean and OneR is ``ID3Regressor(max_depth=1)``.
 
     Parameters
     ----------
-    estimator : estimator
-        Any classifier or regressor, Pipeline or search. It is cloned, not changed.
+    estimator : estimator, list of estimators or dict from name to estimator
+        Any classifiers or any regressors, Pipelines or searches. They are cloned, not
+        changed. Without names they go by their classes, numbered if those repeat.
     X : table of shape (n_samples, n_features)
         The table. The baselines get it as it is.
     y : array-like of shape (n_samples,)
         The target.
     cv : int, splitter or iterable of (train, test), default=5
-        The folds, as for ``cross_val_score``. For grouped folds pass
-        ``splitter.split(X, y, groups)``.
-    scoring : str or callable, default=None
-        One metric, as for ``cross_val_score``; by default accuracy, or R².
+        The folds, as for ``cross_val_score``. With `groups`, a number of folds keeps
+        each group in one fold.
+    scoring : str, callable, list or dict, default=None
+        A metric or several, as for ``cross_validate``; by default accuracy, or R².
+    groups : array-like of shape (n_samples,), default=None
+        Each row's group, for `cv` and for the models that make folds of their own.
+    sample_weight : array-like of shape (n_samples,), default=None
+        Weights for fitting, which go to a Pipeline's last step, and for scoring. With
+        metadata routing on, a model's own requests say where they and `groups` go.
 
     Returns
     -------
     DataFrame
         A row for each model: the ``mean`` score, its ``std`` over the folds, and the
-        mean ``fit_time`` in seconds.
+        mean ``fit_time`` in seconds. With a list or dict of metrics, each has its
+        own two columns, such as ``mean_roc_auc`` and ``std_roc_auc``.
 
     Examples
     --------
@@ -48,46 +69,94 @@ def compare_to_baselines(
     >>> X, y = load_wine(return_X_y=True)
     >>> compare_to_baselines(ID3Classifier(), X, y)["mean"].round(1).to_dict()
     {'ZeroR': 0.4, 'OneR': 0.8, 'ID3Classifier': 0.9}
+    >>> models = {"full": ID3Classifier(), "stump": ID3Classifier(max_depth=1)}
+    >>> list(compare_to_baselines(models, X, y, scoring=["accuracy", "f1_macro"]))
+    ['mean_accuracy', 'std_accuracy', 'mean_f1_macro', 'std_f1_macro', 'fit_time']
     """
-    if not (scoring is None or isinstance(scoring, str) or callable(scoring)):
+    models = _named(estimator)
+    kinds = {is_regressor(model) for model in models.values()}
+    if len(kinds) > 1:
         raise ValueError(
-            f"scoring must be one metric, a name or a scorer; got {scoring!r}. Call "
-            "compare_to_baselines once for each."
+            "estimator mixes classifiers and regressors. Compare each kind by itself."
         )
-    regression = is_regressor(estimator)
+    regression = kinds.pop()
     if scoring is None:
         scoring = "r2" if regression else "accuracy"
-    # A splitter without a seed would give each model other folds.
-    folds = list(check_cv(cv, y, classifier=not regression).split(X, y))
+    scorers = _scorers(scoring)
+    trial = Trial(X, y, cv, groups, sample_weight, classify=not regression)
 
-    declared = _declared_categorical(estimator)
-    if regression:
-        zero, one = DummyRegressor(), ID3Regressor(max_depth=1, **declared)
-    else:
-        zero, one = ZeroRClassifier(), OneRClassifier(**declared)
+    models = dict(zip(_BASELINES, _baselines(models, regression), strict=True)) | models
+    # Every model is prepared before any is fitted, so that a refusal comes at once.
+    runs = {name: trial.prepare(model, scorers) for name, model in models.items()}
     rows = {}
-    for name, model in (
-        ("ZeroR", zero),
-        ("OneR", one),
-        (type(estimator).__name__, estimator),
+    for name, run in runs.items():
+        folds, row = run(), {}
+        for suffix in scorers:
+            scores = folds[f"test_{suffix}"].to_numpy()
+            row |= {f"mean{suffix}": scores.mean(), f"std{suffix}": scores.std()}
+        rows[name] = row | {"fit_time": folds["fit_time"].mean()}
+    index = pd.Index(list(rows), name="model", tupleize_cols=False)
+    return pd.DataFrame(list(rows.values()), index)
+
+
+def _named(estimator: Any) -> dict[Any, Any]:
+    if isinstance(estimator, Mapping):
+        models = dict(estimator)
+    else:
+        listed = estimator if isinstance(estimator, list | tuple) else [estimator]
+        names = [type(model).__name__ for model in listed]
+        totals, met, models = Counter(names), Counter[str](), {}
+        for name, model in zip(names, listed, strict=True):
+            met[name] += 1
+            models[f"{name}-{met[name]}" if totals[name] > 1 else name] = model
+    if not models or not all(
+        hasattr(model, "fit") and not isinstance(model, type)
+        for model in models.values()
     ):
-        run = cross_validate(
-            model, X, y, cv=folds, scoring=scoring, error_score="raise"
+        raise TypeError(
+            "estimator must be an estimator, a list of them, or a dict from name to "
+            f"estimator; got {estimator!r}."
         )
-        scores = run["test_score"]
-        rows[name] = (scores.mean(), scores.std(), run["fit_time"].mean())
-    columns = ["mean", "std", "fit_time"]
-    return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("model")
+    if taken := [name for name in _BASELINES if name in models]:
+        raise ValueError(
+            f"The name {taken[0]!r} in estimator is a baseline's. Choose another."
+        )
+    return models
 
 
-def _declared_categorical(estimator: Any) -> dict[str, Any]:
-    """Let OneR read the columns as our estimator does, if that one gets X unchanged."""
-    while not isinstance(estimator, TreeEstimator):
-        if isinstance(estimator, Pipeline) and len(estimator) == 1:
-            estimator = estimator[0]
-        elif is_search(estimator):
-            estimator = estimator.estimator
+def _scorers(scoring: Any) -> dict[str, Any]:
+    """Return the scorers, by the endings of their columns' names."""
+    if isinstance(scoring, str) or callable(scoring):
+        return {"": get_scorer(scoring)}
+    is_list = isinstance(scoring, list | tuple | set)
+    if is_list and all(isinstance(name, str) for name in scoring):
+        names = sorted(scoring) if isinstance(scoring, set) else scoring
+        scoring = {name: name for name in names}
+    if not (isinstance(scoring, Mapping) and scoring):
+        raise ValueError(
+            "scoring must be a metric's name, a scorer, a list of names, or a dict "
+            f"from name to either; got {scoring!r}."
+        )
+    return {f"_{name}": get_scorer(metric) for name, metric in scoring.items()}
+
+
+def _baselines(models: dict[Any, Any], regression: bool) -> tuple[Any, Any]:
+    """Let OneR read the data as the first of our estimators does."""
+    one = ID3Regressor(max_depth=1) if regression else OneRClassifier()
+    for ours in filter(None, map(_given_x_unchanged, models.values())):
+        shared = set(_READING) & ours.get_params().keys() & one.get_params().keys()
+        one.set_params(**{name: getattr(ours, name) for name in shared})
+        break
+    return DummyRegressor() if regression else ZeroRClassifier(), one
+
+
+def _given_x_unchanged(model: Any) -> TreeEstimator | None:
+    """Return our estimator inside a model, if no step comes before it."""
+    while not isinstance(model, TreeEstimator):
+        if isinstance(model, Pipeline) and len(model) == 1:
+            model = model[0]
+        elif is_search(model) or isinstance(model, ThresholdWrapper):
+            model = model.estimator
         else:
-            return {}
-    parameters = estimator.get_params()
-    return {k: v for k, v in parameters.items() if k == "categorical_features"}
+            return None
+    return model

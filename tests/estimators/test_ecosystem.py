@@ -132,11 +132,6 @@ def test_one_r_is_told_which_columns_are_categorical():
     ]
 
 
-def test_comparison_takes_one_metric(loans):
-    with pytest.raises(ValueError, match="scoring must be one metric"):
-        compare_to_baselines(ID3Classifier(), *loans, scoring=["accuracy", "f1"])
-
-
 @pytest.mark.parametrize(
     ("name", "scoring"),
     [
