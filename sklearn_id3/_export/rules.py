@@ -19,7 +19,8 @@ def export_rules(model: Any, *, exact: bool = False) -> pd.DataFrame:
     Parameters
     ----------
     model : estimator
-        A fitted estimator of this package, or a search or Pipeline that ends in one.
+        A fitted estimator of this package, or a search, Pipeline or threshold
+        classifier around one.
     exact : bool, default=False
         Print thresholds to the last digit, and every category. By default a list of
         over 50 categories is cut short, and a threshold is as short as it can be while

@@ -1,28 +1,45 @@
 """The tree as indented text."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .._estimators.unwrap import unwrap
-from .._tree.tree import Tree
-from .._tree.walk import walk
-from .labels import amount_text, check_max_depth, misclassified, prediction_text
+from .._tree.walk import Visit, walk
+from .labels import amount_text
+from .tallies import all_but
+from .view import View
 
 # Deeper lines state their depth; indenting them would take quadratic space.
 _MOST_INDENTS = 50
 
 
-def export_text(model: Any, *, max_depth: int | None = None) -> str:
+def export_text(
+    model: Any,
+    *,
+    max_depth: int | None = None,
+    show: Iterable[str] | None = None,
+    probability_of: Any = None,
+    class_names: Mapping[Any, str] | Sequence[str] | None = None,
+) -> str:
     """Write a tree as text, a line for each branch.
 
-    A leaf ends in its prediction and its training weight: ``(5)``, or ``(5/2)`` if
-    2 of the 5 are of another class.
+    A leaf ends in its prediction and its training rows: ``(5)``, or ``(5/2)`` if 2 of
+    the 5 are of another class. Weights that are not counts of rows are marked:
+    ``(5/2 rows, weight 7.5/1.2)``.
 
     Parameters
     ----------
     model : estimator
-        A fitted estimator of this package, or a search or Pipeline that ends in one.
+        A fitted estimator of this package, or a search, Pipeline or threshold
+        classifier around one.
     max_depth : int, default=None
         Show only this many levels. A subtree that is cut off ends in ``...``.
+    show : list of {"node", "impurity", "gain", "counts"}, default=None
+        Add each node's number, its impurity, the fall in impurity at its split, or
+        its rows by class. The root then has a line too.
+    probability_of : class label, default=None
+        End a leaf in this class's probability and rows, not in the prediction.
+    class_names : dict or list, default=None
+        Texts to print for the classes: by label, or in the order of ``classes_``.
 
     Returns
     -------
@@ -37,19 +54,28 @@ def export_text(model: Any, *, max_depth: int | None = None) -> str:
     outlook = overcast: yes (4)
     outlook = rainy: yes (5/2) ...
     outlook = sunny: no (5/2) ...
+    >>> print(export_text(model, max_depth=1, probability_of="no", show=["node"]))
+    all rows  [node 0]
+    outlook = overcast: P(no) = 0% (0 of 4 rows)  [node 1]
+    outlook = rainy: P(no) = 40% (2 of 5 rows) ...  [node 2]
+    outlook = sunny: P(no) = 60% (3 of 5 rows) ...  [node 3]
     """
-    check_max_depth(max_depth)
-    tree = unwrap(model).tree
-    lines = []
-    for visit in walk(tree, max_depth):
-        parts = []
-        if visit.condition is not None:
-            parts.append(_indent(visit.depth) + visit.condition.text())
-        if visit.is_last:
-            parts.append(_outcome(tree, visit.node))
-        if parts:
-            lines.append(": ".join(parts))
-    return "\n".join(lines)
+    view = View(model, max_depth, show, probability_of, class_names)
+    lines = (_line(view, visit) for visit in walk(view.tree, view.max_depth))
+    return "\n".join(filter(None, lines))
+
+
+def _line(view: View, visit: Visit) -> str:
+    parts, extras = [], view.extras(visit)
+    if visit.condition is not None:
+        parts.append(_indent(visit.depth) + visit.condition.text())
+    elif view.show:
+        parts.append("all rows")
+    if visit.is_last:
+        parts.append(_outcome(view, visit.node))
+    elif "counts" in view.show and view.tree.classes is None:
+        extras.append(_amounts(view, visit.node, rows_are_named=True))
+    return ": ".join(parts) + (f"  [{'; '.join(extras)}]" if extras else "")
 
 
 def _indent(depth: int) -> str:
@@ -58,9 +84,39 @@ def _indent(depth: int) -> str:
     return "|   " * _MOST_INDENTS + f"[depth {depth}] "
 
 
-def _outcome(tree: Tree, node: int) -> str:
-    weights = amount_text(tree.weight[node])
-    if tree.classes is not None and (wrong := misclassified(tree, node)):
-        weights += f"/{amount_text(wrong)}"
-    more = "" if tree.is_leaf(node) else " ..."
-    return f"{prediction_text(tree, node)} ({weights}){more}"
+def _outcome(view: View, node: int) -> str:
+    outcome = view.outcome(node)
+    if view.event is None:
+        amounts = _amounts(view, node, rows_are_named=view.tallies.is_weighted)
+    else:
+        outcome += " by weight" if view.tallies.is_weighted else ""
+        amounts = _events(view, node, view.event)
+    more = "" if view.tree.is_leaf(node) else " ..."
+    return ", ".join([f"{outcome} ({amounts})", *view.decision(node)]) + more
+
+
+def _amounts(view: View, node: int, rows_are_named: bool) -> str:
+    """Write the rows and the weight, each over its part that is of another class."""
+    tree, tallies = view.tree, view.tallies
+
+    def over_wrong(total: float, by_class: dict[int, float]) -> str:
+        wrong = all_but(by_class, tree.prediction[node])
+        return amount_text(total) + (f"/{amount_text(wrong)}" if wrong else "")
+
+    amounts = []
+    if tallies.knows_rows:
+        rows = over_wrong(tree.n_samples[node], tallies.class_rows(node))
+        noun = " row" if rows == "1" else " rows"
+        amounts.append(rows + noun if rows_are_named else rows)
+    if tallies.is_weighted:
+        weight = over_wrong(tree.weight[node], tallies.class_weights(node))
+        amounts.append(f"weight {weight}")
+    return ", ".join(amounts)
+
+
+def _events(view: View, node: int, event: int) -> str:
+    tallies = view.tallies
+    amounts = tallies.rows_of(node, event)
+    if tallies.is_weighted:
+        amounts.append(tallies.weight_text(node))
+    return ", ".join(amounts)

@@ -134,9 +134,10 @@ class Between(Condition):
         return Between(self.feature, self.missing and other.missing, lower, upper)
 
 
-def rule_text(conditions: list[Condition], style: Style) -> str:
-    """Join conditions with "and"; no conditions at all read ``always``."""
+def rule_text(conditions: list[Condition], style: Style, then: str = "") -> str:
+    """Join conditions, `then` any last words, with "and". None read ``always``."""
     texts = [condition.text(style) for condition in conditions]
+    texts += [then] if then else []
     if len(texts) > 1:
         either = f" or {MISSING_TEXT}"
         texts = [f"({text})" if text.endswith(either) else text for text in texts]

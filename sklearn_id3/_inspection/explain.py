@@ -21,7 +21,8 @@ def explain(model: Any, X: Any) -> pd.DataFrame:
     Parameters
     ----------
     model : estimator
-        A fitted estimator of this package, or a search or Pipeline that ends in one.
+        A fitted estimator of this package, or a search, Pipeline or threshold
+        classifier around one.
     X : table of shape (n_samples, n_features)
         Rows as ``model.predict`` takes them.
 
@@ -47,9 +48,7 @@ def explain(model: Any, X: Any) -> pd.DataFrame:
     """
     unwrapped = unwrap(model)
     tree = unwrapped.tree
-    table = unwrapped.estimator._read_table(unwrapped.transform(X))
-    columns = unwrapped.estimator._encode(table)
-    nodes = tree.router.route(columns, table.n_rows)
+    table, columns, nodes = unwrapped.estimator._route(unwrapped.transform(X))
     return pd.DataFrame(
         {
             "prediction": tree.predict(nodes),

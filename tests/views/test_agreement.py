@@ -92,6 +92,7 @@ def parse(text, column):
     return pd.Timestamp(text) if column.dtype.kind == "M" else float(text)
 
 
+@pytest.mark.filterwarnings("ignore:.*to be expected")
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 def test_all_views_agree_on_every_row(model, seed):

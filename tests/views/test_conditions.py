@@ -84,8 +84,8 @@ def test_long_lists_are_cut_short_unless_exact(postcodes):
     short = f"postcode in {{{', '.join(names[:10])}, ... 490 more}}"
     assert export_rules(model)["rule"][0] == explain(model, X)["rule"][0] == short
     assert export_text(model).splitlines()[0] == f"{short}: True (5000)"
-    assert short.removeprefix("postcode") in export_html(model)
     whole = f"postcode in {{{', '.join(names[:500])}}}"
+    assert f'title="{whole[9:]}">{short[9:]}<' in export_html(model)
     assert export_rules(model, exact=True)["rule"][0] == whole
 
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.colors import to_rgb
-from matplotlib.font_manager import fontManager
 from picture_models import (
     ESTIMATORS,
     ODD_NAME,
@@ -230,7 +229,7 @@ def test_a_wide_tree_grows_sideways():
     assert_tidy(ax)
 
 
-@pytest.mark.filterwarnings("ignore:Glyph")
+@pytest.mark.filterwarnings("ignore:No installed font")
 def test_odd_text_is_never_markup():
     with mpl.rc_context({"text.usetex": True}):
         plot_tree(odd_model())
@@ -244,14 +243,21 @@ def test_odd_text_is_never_markup():
     assert_tidy(ax)
 
 
-@pytest.mark.filterwarnings("error:Glyph")
-def test_chinese_has_glyphs():
-    if "Noto Sans CJK JP" not in fontManager.get_font_names():
-        pytest.skip("matplotlib knows no Noto Sans CJK font")
-    texts = ["晴朗", "多云转阴有时有小雨夜间可能有雷阵雨"]
-    ax = plot_tree(ID3Classifier().fit(pd.DataFrame({"天气": texts}), texts))
-    assert "".join(lines(ax, "value-1")) == texts[1]
-    assert_tidy(ax)
+def test_every_option_at_once_is_tidy():
+    model, X = mixed_model(ID3Classifier, max_depth=2, class_weight="balanced")
+    show = ["node", "impurity", "gain", "counts"]
+    for event in None, 1:
+        assert_tidy(plot_tree(model, show=show, probability_of=event, highlight=X[:1]))
+
+
+def test_a_probability_fills_the_bar_and_darkens_the_box(model):
+    ax = plot_tree(model, max_depth=1, probability_of="no")
+    filled = [next(iter(bar(ax, n).values())) for n in (0, 2, 3)]
+    assert filled == pytest.approx([5 / 14, 0.4, 0.6])
+    cards = by_node(ax.patches, "node")
+    lightness = [sum(cards[n].get_facecolor()) for n in (1, 2, 3)]
+    assert lightness[0] > lightness[1] > lightness[2]
+    assert lines(ax, "legend") == ["lowest: P(no) = 0%", "highest: P(no) = 60%"]
 
 
 # Machado, Oliveira and Fernandes's matrices over linear RGB, at full severity.

@@ -1,13 +1,14 @@
 """The tree in Graphviz's DOT language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from itertools import accumulate
 from typing import Any
 
+from ..view import View
 from .cards import Card, Picture
 from .layout import SLIDE, Size, is_better_sideways
-from .palette import INK, LINE, MUTED_INK, PAPER, Segment, Swatch, tint
+from .palette import INK, LINE, MUTED_INK, PAPER, Segment, Swatch
 from .wrapping import detail_lines, edge_lines, legend_lines, title_lines
 
 _FONT = f'fontname="Helvetica", fontcolor="{INK}"'
@@ -24,7 +25,13 @@ _LEGEND_COLUMNS = 5
 
 
 def export_graphviz(
-    model: Any, *, max_depth: int | None = None, highlight: Any = None
+    model: Any,
+    *,
+    max_depth: int | None = None,
+    highlight: Any = None,
+    show: Iterable[str] | None = None,
+    probability_of: Any = None,
+    class_names: Mapping[Any, str] | Sequence[str] | None = None,
 ) -> str:
     """Write a tree as DOT, with the content of `plot_tree`.
 
@@ -33,11 +40,19 @@ def export_graphviz(
     Parameters
     ----------
     model : estimator
-        A fitted estimator of this package, or a search or Pipeline that ends in one.
+        A fitted estimator of this package, or a search, Pipeline or threshold
+        classifier around one.
     max_depth : int, default=None
         Show only this many levels. A subtree that is cut off has a dashed outline.
     highlight : one-row table, Series or list of values, default=None
         A row, as ``model.predict`` would take it, whose path is drawn in bold.
+    show : list of {"node", "impurity", "gain", "counts"}, default=None
+        Add each node's number, its impurity, the fall in impurity at its split, or
+        its rows by class.
+    probability_of : class label, default=None
+        Label and colour the nodes by this class's probability, not by the prediction.
+    class_names : dict or list, default=None
+        Texts to print for the classes: by label, or in the order of ``classes_``.
 
     Returns
     -------
@@ -54,7 +69,8 @@ def export_graphviz(
     ['0 -> 1 [label=< overcast >];', '0 -> 2 [label=< rainy >];',
      '0 -> 3 [label=< sunny >];']
     """
-    picture = Picture(model, max_depth, highlight)
+    view = View(model, max_depth, show, probability_of, class_names)
+    picture = Picture(view, highlight)
     direction, entry = ("LR", "w") if _grows_sideways(picture) else ("TB", "n")
     statements = [
         f"graph [rankdir={direction}, ordering=out, nodesep=0.15, "
@@ -90,7 +106,7 @@ def _node(card: Card) -> str:
     rows = "".join(f"<tr><td>{cell}</td></tr>" for cell in cells)
     attributes = [f"label=<{_TABLE.format(padding=1, rows=rows)}>"]
     if card.feature is None:
-        attributes.append(f'fillcolor="{tint(card.colour)}"')
+        attributes.append(f'fillcolor="{card.fill}"')
     if card.on_path:
         attributes.append(_BOLD_PEN)
     elif card.feature is None:

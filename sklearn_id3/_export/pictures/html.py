@@ -4,14 +4,17 @@ The nodes are a flat list of rows that know their depth. Nested elements would b
 simpler, but browsers stop nesting near 512 levels.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from importlib.resources import files
 from string import Template
 from typing import Any
 
-from .cards import Card, Picture, percent_text
-from .palette import INK, LINE, MUTED_INK, PAPER, Segment, Swatch, tint
+from ..._features.conditions import Listing
+from ..labels import percent_text
+from ..view import View
+from .cards import Card, Picture
+from .palette import INK, LINE, MUTED_INK, PAPER, Segment, Swatch
 
 # A page opens with as many levels as fit in this many rows.
 _ROWS_AT_FIRST = 60
@@ -40,19 +43,33 @@ class Page(str):
 
 
 def export_html(
-    model: Any, *, max_depth: int | None = None, highlight: Any = None
+    model: Any,
+    *,
+    max_depth: int | None = None,
+    highlight: Any = None,
+    show: Iterable[str] | None = None,
+    probability_of: Any = None,
+    class_names: Mapping[Any, str] | Sequence[str] | None = None,
 ) -> str:
     """Write a tree as one web page whose branches fold, and that needs no network.
 
     Parameters
     ----------
     model : estimator
-        A fitted estimator of this package, or a search or Pipeline that ends in one.
+        A fitted estimator of this package, or a search, Pipeline or threshold
+        classifier around one.
     max_depth : int, default=None
         Include only this many levels. By default the page holds the whole tree, and a
         large one starts folded.
     highlight : one-row table, Series or list of values, default=None
         A row, as ``model.predict`` would take it, whose path is marked and unfolded.
+    show : list of {"node", "impurity", "gain", "counts"}, default=None
+        Add each node's number, its impurity, the fall in impurity at its split, or
+        its rows by class.
+    probability_of : class label, default=None
+        Label and colour the nodes by this class's probability, not by the prediction.
+    class_names : dict or list, default=None
+        Texts to print for the classes: by label, or in the order of ``classes_``.
 
     Returns
     -------
@@ -67,11 +84,15 @@ def export_html(
     >>> page.splitlines()[0]
     '<!DOCTYPE html>'
     """
-    picture = Picture(model, max_depth, highlight)
+    view = View(model, max_depth, show, probability_of, class_names)
+    picture = Picture(view, highlight)
     tree = picture.tree
     template = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     leaves = "1 leaf" if tree.n_leaves == 1 else f"{tree.n_leaves} leaves"
+    cards = list(picture.cards())
     page = Template(template).substitute(
+        # One width for every row keeps the bars in line.
+        support_width=max(len("; ".join(card.support)) for card in cards),
         ink=INK,
         muted_ink=MUTED_INK,
         line=LINE,
@@ -79,16 +100,16 @@ def export_html(
         name=escape(picture.model_name),
         summary=f"{leaves}, depth {tree.max_depth}",
         legend="".join(map(_legend_entry, picture.palette.legend)),
-        rows="\n".join(_rows(picture)),
+        rows="\n".join(_rows(picture, cards)),
     )
     # ASCII survives `write_text` under any default encoding.
     return Page(page.encode("ascii", "xmlcharrefreplace").decode())
 
 
-def _rows(picture: Picture) -> Iterator[str]:
+def _rows(picture: Picture, cards: list[Card]) -> Iterator[str]:
     open_depth = max(picture.deepest_level_within(_ROWS_AT_FIRST), 1)
     unfolded = {-1}
-    for card in picture.cards():
+    for card in cards:
         if card.depth < open_depth or card.on_path:
             unfolded.add(card.node)
         yield _row(card, card.parent in unfolded, card.node in unfolded)
@@ -112,9 +133,9 @@ def _row(card: Card, is_shown: bool, is_unfolded: bool) -> str:
         f'<div class="{classes}" id="node-{card.node}" data-depth="{card.depth}" '
         f'style="--indents:{min(card.depth, _MOST_INDENTS)}"'
         f"{'' if is_shown else ' hidden'}>"
-        f'<div class="branch">{test}{_outcome(card)}</div>{_bar(card.bar)}'
-        f'<span class="support" title="node {card.node}">'
-        f"{escape(card.support)}</span></div>"
+        f'<div class="branch">{test}{_outcome(card)}{_extras(card)}</div>'
+        f'{_bar(card.bar)}<span class="support" title="node {card.node}">'
+        f"{escape('; '.join(card.support))}</span></div>"
     )
 
 
@@ -122,7 +143,17 @@ def _test(card: Card) -> str:
     if card.condition is None:
         return "<b>all rows</b>"
     name, values = card.condition.feature.label, card.condition.edge_text()
-    return f"<b>{escape(name)}</b> {escape(values)}"
+    text = escape(values)
+    if isinstance(card.condition, Listing):
+        whole = card.condition.edge_text("exact")
+        if whole != values:
+            text = f'<span title="{escape(whole)}">{text}</span>'
+    return f"<b>{escape(name)}</b> {text}"
+
+
+def _extras(card: Card) -> str:
+    text = escape("; ".join(card.extras))
+    return text and f'<small class="extras">{text}</small>'
 
 
 def _outcome(card: Card) -> str:
@@ -131,7 +162,7 @@ def _outcome(card: Card) -> str:
         notes = ["no branch fits"]
     return (
         '<span class="outcome"><span class="prediction" '
-        f'style="background:{tint(card.colour)};border-color:{card.colour}">'
+        f'style="background:{card.fill};border-color:{card.colour}">'
         f"{escape(card.prediction)}</span>"
         f"{''.join(f'<small>{note}</small>' for note in notes)}</span>"
     )

@@ -5,30 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
+from .fonts import Fonts, quiet_fallback
 from .layout import Size
 
-# matplotlib's own font has no Chinese. These come with Linux, Windows and macOS.
-_CJK_FONTS = (
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-    "Noto Sans SC",
-    "Source Han Sans SC",
-    "Microsoft YaHei",
-    "PingFang SC",
-    "Hiragino Sans GB",
-    "WenQuanYi Zen Hei",
-    "WenQuanYi Micro Hei",
-    "SimHei",
-    "Arial Unicode MS",
-)
-_FIRST_CJK_CHARACTER = "\u2e80"
 # In ems.
 _LINE_HEIGHT = 1.3
 _BASELINE = 0.98
@@ -52,11 +37,33 @@ class Paragraph:
 
     lines: Sequence[str]
     style: Style
+    fonts: Fonts
 
     @cached_property
     def size(self) -> Size:
-        width = max((_width(line, self.style) for line in self.lines), default=0.0)
+        width = max(map(self._width, filter(None, self.lines)), default=0.0)
         return Size(width, len(self.lines) * self.style.size * _LINE_HEIGHT)
+
+    def font(self, line: str) -> FontProperties:
+        style, families = self.style, self.fonts.families(line)
+        return FontProperties(family=families, size=style.size, weight=style.weight)
+
+    def _width(self, line: str) -> float:
+        measure = text_to_path.get_text_width_height_descent
+        with quiet_fallback():
+            return measure(line, self.font(line), ismath=False)[0] * _WIDTH_SLACK
+
+
+class _QuietText(Text):
+    """Text in a fallback font. The user is told once of the glyphs that it lacks."""
+
+    def draw(self, renderer: Any) -> None:
+        with quiet_fallback():
+            super().draw(renderer)
+
+    def get_window_extent(self, *args: Any, **kwargs: Any) -> Any:
+        with quiet_fallback():
+            return super().get_window_extent(*args, **kwargs)
 
 
 class Lettering(Artist):
@@ -83,11 +90,11 @@ class Lettering(Artist):
     ) -> None:
         style, room = paragraph.style, paragraph.size.width + _OVERRUN
         for number, line in enumerate(paragraph.lines):
-            text = self._ax.text(
+            text = (Text if paragraph.fonts.is_usual(line) else _QuietText)(
                 x,
                 top + (number * _LINE_HEIGHT + _BASELINE) * style.size,
                 line,
-                fontproperties=_font(line, style),
+                fontproperties=paragraph.font(line),
                 color=style.colour,
                 horizontalalignment=align,
                 verticalalignment="baseline",
@@ -97,6 +104,7 @@ class Lettering(Artist):
                 in_layout=False,
                 gid=gid,
             )
+            self._ax.add_artist(text)
             self._written.append((text, style.size, room))
 
     def draw(self, renderer: Any) -> None:
@@ -112,19 +120,3 @@ class Lettering(Artist):
             ):
                 size = max(size * 0.95, _SMALLEST_FONT)
                 text.set_fontsize(size)
-
-
-def _width(line: str, style: Style) -> float:
-    if not line:
-        return 0.0
-    font = _font(line, style)
-    width, _, _ = text_to_path.get_text_width_height_descent(line, font, ismath=False)
-    return width * _WIDTH_SLACK
-
-
-def _font(line: str, style: Style) -> FontProperties:
-    families = list(rcParams["font.family"])
-    if max(line, default="") >= _FIRST_CJK_CHARACTER:
-        installed = set(fontManager.get_font_names())
-        families += [name for name in _CJK_FONTS if name in installed][:1]
-    return FontProperties(family=families, size=style.size, weight=style.weight)

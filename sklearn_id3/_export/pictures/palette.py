@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..._features.values import plain_text
-from ..._tree.tree import Tree
-from ..labels import prediction_text
+from ..view import View
 
 INK = "#1f2933"
 MUTED_INK = "#55616d"
 LINE = "#9aa5b1"
 PAPER = "#ffffff"
+CURVE = "#0072b2"
+CHOICE = "#d55e00"
 
 # Okabe and Ito's seven come first. Each later one was chosen to lie far from all
 # before it, under normal vision and three simulated colour blindnesses at once.
@@ -23,9 +24,12 @@ _CLASS_COLOURS = (
 _OTHER_CLASSES = "#b4b9c0"
 # Stops along viridis, whose lightness alone gives the order.
 _LOW_TO_HIGH = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
+# From sand to dark red, again ever darker.
+_UNLIKELY_TO_LIKELY = ("#e6c878", "#f0a04b", "#e8682f", "#c9302c", "#8c1127")
 _BAR_TRACK = "#c9d0d7"
 _SHORTEST_FILL = 0.04
 _TINT_STRENGTH = 0.2
+_STRONGEST_TINT = 0.38
 
 
 @dataclass(frozen=True)
@@ -44,22 +48,46 @@ class Segment:
     share: float
 
 
-class ClassPalette:
+class Palette:
+    """What colours the nodes."""
+
+    legend: list[Swatch]
+
+    def colour(self, node: int) -> str:
+        raise NotImplementedError
+
+    def bar(self, node: int) -> list[Segment]:
+        raise NotImplementedError
+
+    def fill(self, node: int) -> str:
+        """Return a pale form of the node's colour, on which `INK` is easy to read."""
+        return _mixed(PAPER, self.colour(node), _TINT_STRENGTH)
+
+
+def palette_for(view: View, n_nodes: int) -> Palette:
+    """Choose the colours of a picture that shows the first so many nodes."""
+    if view.tree.classes is None:
+        return MeanPalette(view, n_nodes)
+    return ClassPalette(view) if view.event is None else EventPalette(view, n_nodes)
+
+
+class ClassPalette(Palette):
     """A colour for each class. If they run out, the rarest classes share grey."""
 
-    def __init__(self, tree: Tree) -> None:
-        assert tree.classes is not None
-        self._tree = tree
+    def __init__(self, view: View) -> None:
+        self._tree = tree = view.tree
         by_weight = np.argsort(-tree.shares([0])[0], kind="stable")
         coloured = sorted(by_weight[: len(_CLASS_COLOURS)].tolist())
         self._swatches = {
-            label: Swatch(colour, plain_text(tree.classes[label]))
+            label: Swatch(colour, view.class_names[label])
             for label, colour in zip(coloured, _CLASS_COLOURS, strict=False)
         }
-        n_others = len(tree.classes) - len(coloured)
+        n_others = len(view.class_names) - len(coloured)
         noun = "class" if n_others == 1 else "classes"
         self._others = Swatch(_OTHER_CLASSES, f"{n_others} other {noun}")
         self.legend = [*self._swatches.values(), *([self._others] if n_others else [])]
+        if view.tallies.is_weighted:
+            self.legend.append(Swatch(PAPER, "bars show weight"))
 
     def colour(self, node: int) -> str:
         return self._swatches.get(self._tree.prediction[node], self._others).colour
@@ -73,41 +101,69 @@ class ClassPalette:
         return [Segment(s, weight / total) for s, weight in weights.items() if weight]
 
 
-class MeanPalette:
-    """A scale from the lowest mean of any node shown to the highest."""
+class ScalePalette(Palette):
+    """A scale from the lowest value of any node shown to the highest."""
 
-    def __init__(self, tree: Tree, n_nodes: int) -> None:
-        self._means = tree.prediction[:n_nodes]
-        lowest, highest = int(self._means.argmin()), int(self._means.argmax())
-        self._low, self._high = float(self._means[lowest]), float(self._means[highest])
-        ends = {"lowest mean": lowest, "highest mean": highest}
-        self.legend = [
-            Swatch(self.colour(node), f"{end}: {prediction_text(tree, node)}")
-            for end, node in ends.items()
-            if lowest != highest
-        ]
+    stops: tuple[str, ...]
+
+    def __init__(self, values: NDArray[np.float64]) -> None:
+        self._values = values
+        self._lowest, self._highest = int(values.argmin()), int(values.argmax())
 
     def colour(self, node: int) -> str:
-        along = self._position(node) * (len(_LOW_TO_HIGH) - 1)
-        stop = min(int(along), len(_LOW_TO_HIGH) - 2)
-        return _mixed(_LOW_TO_HIGH[stop], _LOW_TO_HIGH[stop + 1], along - stop)
+        along = self._position(node) * (len(self.stops) - 1)
+        stop = min(int(along), len(self.stops) - 2)
+        return _mixed(self.stops[stop], self.stops[stop + 1], along - stop)
+
+    def _position(self, node: int) -> float:
+        low, high = self._values[[self._lowest, self._highest]].tolist()
+        return (float(self._values[node]) - low) / (high - low) if high > low else 0.5
+
+    def _ends(self, view: View, lowest: str, highest: str) -> list[Swatch]:
+        return [
+            Swatch(self.colour(node), f"{name} {view.outcome(node)}")
+            for name, node in [(lowest, self._lowest), (highest, self._highest)]
+            if self._lowest != self._highest
+        ]
+
+    def _filled(self, node: int, share: float) -> list[Segment]:
+        parts = [(self.colour(node), share), (_BAR_TRACK, 1 - share)]
+        return [Segment(Swatch(colour, ""), part) for colour, part in parts if part > 0]
+
+
+class MeanPalette(ScalePalette):
+    """Colours by a regression tree's prediction."""
+
+    stops = _LOW_TO_HIGH
+
+    def __init__(self, view: View, n_nodes: int) -> None:
+        super().__init__(view.tree.prediction[:n_nodes])
+        self.legend = self._ends(view, "lowest mean:", "highest mean:")
 
     def bar(self, node: int) -> list[Segment]:
         """Return a bar filled as far as the node's mean lies along the scale."""
-        filled = _SHORTEST_FILL + (1 - _SHORTEST_FILL) * self._position(node)
-        bar = [Segment(Swatch(self.colour(node), ""), filled)]
-        if filled < 1:
-            bar.append(Segment(Swatch(_BAR_TRACK, ""), 1 - filled))
-        return bar
-
-    def _position(self, node: int) -> float:
-        span = self._high - self._low
-        return (float(self._means[node]) - self._low) / span if span else 0.5
+        share = _SHORTEST_FILL + (1 - _SHORTEST_FILL) * self._position(node)
+        return self._filled(node, share)
 
 
-def tint(colour: str) -> str:
-    """Return a pale form of a colour, on which `INK` is easy to read."""
-    return _mixed(PAPER, colour, _TINT_STRENGTH)
+class EventPalette(ScalePalette):
+    """Colours by the probability of one class."""
+
+    stops = _UNLIKELY_TO_LIKELY
+
+    def __init__(self, view: View, n_nodes: int) -> None:
+        super().__init__(view.event_probabilities[:n_nodes])
+        self.legend = self._ends(view, "lowest:", "highest:")
+        if view.tallies.is_weighted:
+            self.legend.append(Swatch(PAPER, "P is by weight, not by rows"))
+
+    def fill(self, node: int) -> str:
+        more = (_STRONGEST_TINT - _TINT_STRENGTH) * self._position(node)
+        return _mixed(PAPER, self.colour(node), _TINT_STRENGTH + more)
+
+    def bar(self, node: int) -> list[Segment]:
+        """Return a bar that is full at a probability of 1."""
+        return self._filled(node, float(self._values[node]))
 
 
 def _mixed(first: str, second: str, share_of_second: float) -> str:

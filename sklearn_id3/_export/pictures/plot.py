@@ -1,7 +1,10 @@
 """The tree as a matplotlib figure."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..view import View
+from .axes import check_axes
 from .cards import Picture
 from .layout import SLIDE, Size, scale_to_fit
 
@@ -21,6 +24,9 @@ def plot_tree(
     *,
     max_depth: int | None = None,
     highlight: Any = None,
+    show: Iterable[str] | None = None,
+    probability_of: Any = None,
+    class_names: Mapping[Any, str] | Sequence[str] | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Draw a tree with matplotlib.
@@ -31,11 +37,19 @@ def plot_tree(
     Parameters
     ----------
     model : estimator
-        A fitted estimator of this package, or a search or Pipeline that ends in one.
+        A fitted estimator of this package, or a search, Pipeline or threshold
+        classifier around one.
     max_depth : int, default=None
         Show only this many levels. A subtree that is cut off has a dashed outline.
     highlight : one-row table, Series or list of values, default=None
         A row, as ``model.predict`` would take it, whose path is drawn in bold.
+    show : list of {"node", "impurity", "gain", "counts"}, default=None
+        Add each node's number, its impurity, the fall in impurity at its split, or
+        its rows by class.
+    probability_of : class label, default=None
+        Label and colour the nodes by this class's probability, not by the prediction.
+    class_names : dict or list, default=None
+        Texts to print for the classes: by label, or in the order of ``classes_``.
     ax : matplotlib.axes.Axes, default=None
         Scale the tree to these axes. By default a new figure is sized to the tree.
 
@@ -62,10 +76,11 @@ def plot_tree(
     'outlook'
     >>> plt.close(ax.figure)
     """
-    _check_matplotlib(ax)
+    check_axes(ax)
     from .drawing import Drawing
 
-    picture = Picture(model, max_depth, highlight)
+    view = View(model, max_depth, show, probability_of, class_names)
+    picture = Picture(view, highlight)
     if picture.n_nodes > _MOST_NODES:
         raise ValueError(
             f"The tree is too big to draw: {picture.n_nodes} nodes, and the limit is "
@@ -82,21 +97,8 @@ def plot_tree(
             "max_depth, or leave ax out to get a figure sized to the tree."
         )
     drawing.draw(ax, _room_in(ax))
+    drawing.fonts.warn_of_lacking(stacklevel=2)
     return ax
-
-
-def _check_matplotlib(ax: Any) -> None:
-    try:
-        from matplotlib.axes import Axes
-    except ImportError as error:
-        raise ImportError(
-            "plot_tree needs matplotlib. Install it with the extra: "
-            "pip install '.[plot]' in the project's folder"
-        ) from error
-    if ax is not None and not isinstance(ax, Axes):
-        raise TypeError(
-            f"ax must be None or one matplotlib Axes; got {type(ax).__name__}."
-        )
 
 
 def _new_axes(size: Size) -> "Axes":

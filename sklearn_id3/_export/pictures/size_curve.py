@@ -1,0 +1,119 @@
+"""A cross-validated tree's score against its size."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..._estimators.unwrap import unwrap
+from .axes import check_axes
+from .palette import CHOICE, CURVE, LINE
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def plot_size_curve(model: Any, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw a CV model's score against its number of leaves, and mark its choice.
+
+    The line joins the best candidate of each size, and grey dots are the others. An
+    error bar is one standard error of the difference from the best of all, the unit
+    of ``tolerance``.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted `ID3ClassifierCV` or `ID3RegressorCV`, or a search, Pipeline or
+        threshold classifier around one.
+    ax : matplotlib.axes.Axes, default=None
+        The axes to draw on; by default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Raises
+    ------
+    ImportError
+        If matplotlib, the extra ``plot``, is not installed.
+    TypeError
+        If the model did not choose its size by cross-validation.
+    ValueError
+        If its table was too small for folds, so that there are no scores.
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn_id3 import ID3ClassifierCV, plot_size_curve
+    >>> ax = plot_size_curve(ID3ClassifierCV().fit(*load_wine(return_X_y=True)))
+    >>> ax.get_xlabel()
+    'Leaves'
+    >>> plt.close(ax.figure)
+    """
+    check_axes(ax)
+    import matplotlib.pyplot as plt
+
+    estimator: Any = unwrap(model).estimator
+    results = _scored_candidates(estimator)
+    if ax is None:
+        ax = plt.figure(figsize=(6.4, 4), layout="constrained").add_subplot()
+    _draw_candidates(ax, results)
+    _label_axes(ax, results["n_leaves"].max(), estimator.scoring_)
+    return ax
+
+
+def _scored_candidates(estimator: Any) -> pd.DataFrame:
+    if not hasattr(estimator, "cv_results_"):
+        raise TypeError(
+            "plot_size_curve needs the cv_results_ that ID3ClassifierCV and "
+            f"ID3RegressorCV have after fit; this {type(estimator).__name__} has none."
+        )
+    results: pd.DataFrame = estimator.cv_results_.dropna(subset="mean_test_score")
+    if results.empty:
+        raise ValueError(
+            "This model has no scores to draw: its table was too small for the folds. "
+            "Fit it on more rows, or with a smaller cv."
+        )
+    return results
+
+
+def _draw_candidates(ax: "Axes", results: pd.DataFrame) -> None:
+    axes = ["n_leaves", "mean_test_score"]
+    ranked = results.sort_values(axes, ascending=[True, False])
+    is_best = ~ranked["n_leaves"].duplicated()
+    best, others = ranked[is_best], ranked[~is_best]
+    ax.errorbar(
+        *best[axes].to_numpy().T,
+        yerr=best["std_error"].to_numpy(),
+        color=CURVE,
+        marker="o",
+        markersize=3.5,
+        elinewidth=0.9,
+        label="best of each size, ± 1 standard error",
+    )
+    if len(others):
+        # The limits stay the curve's: a few bad candidates would flatten it.
+        limits = ax.get_ylim()
+        points = others[axes].to_numpy().T
+        ax.scatter(*points, s=6, color=LINE, alpha=0.6, lw=0, label="other candidates")
+        lowest = results.loc[results["chosen"], "mean_test_score"].min()
+        ax.set_ylim(min(limits[0], lowest), limits[1])
+    for n_leaves, score in results.loc[results["chosen"], axes].to_numpy():
+        label = f"chosen: {n_leaves:.0f} {'leaf' if n_leaves == 1 else 'leaves'}"
+        ax.axvline(n_leaves, color=CHOICE, linewidth=0.9, linestyle=":")
+        ax.plot(n_leaves, score, "D", color=CHOICE, zorder=3, label=label)
+
+
+def _label_axes(ax: "Axes", most_leaves: int, metric: str) -> None:
+    from matplotlib.ticker import LogLocator, NullLocator
+
+    ax.set_xscale("log")
+    ax.set_xlim(0.85, 1.18 * max(most_leaves, 2))
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=20))
+    ax.xaxis.set_minor_locator(NullLocator())
+    ax.xaxis.set_major_formatter("{x:.0f}")
+    ax.set_xlabel("Leaves")
+    ax.set_ylabel(f"{metric} (higher is better)", parse_math=False, usetex=False)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.legend(loc="best", frameon=False)
