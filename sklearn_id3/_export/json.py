@@ -1,6 +1,5 @@
 """Store a fitted model as JSON, and restore it."""
 
-import hashlib
 import json
 from typing import Any, NoReturn
 
@@ -12,6 +11,7 @@ from .._estimators.classifier import ID3Classifier, PrunedID3Classifier
 from .._estimators.parameters import check_parameters
 from .._estimators.regressor import ID3Regressor
 from .._estimators.unwrap import unwrap
+from .._storage.checksum import checksum, verified
 from .._storage.soundness import require
 from .._storage.state import VERSION, check_version, reading
 from .._storage.tagged import tag, untag
@@ -26,6 +26,12 @@ _ESTIMATORS: dict[str, type[TreeEstimator]] = {
         OneRClassifier,
         ZeroRClassifier,
     )
+}
+
+_REMEDIES = {
+    "cv": "Use a number, a list of splits or a splitter of sklearn.model_selection",
+    "random_state": "Use an integer or None",
+    "scoring": "Use a scorer's name",
 }
 
 
@@ -64,10 +70,14 @@ def to_json(model: Any) -> str:
         "format": _FORMAT,
         "version": VERSION,
         "estimator": name,
-        "parameters": {k: tag(v) for k, v in estimator.get_params().items()},
-        "model": estimator._dump_fitted(),
+        "parameters": {
+            name: _plain(tag(value), name)
+            for name, value in estimator.get_params(deep=False).items()
+        },
+        "model": _plain(estimator._dump_fitted()),
     }
-    return _dumps(document | {"checksum": checksum(document)})
+    document["checksum"] = checksum(document)
+    return json.dumps(document, allow_nan=False, separators=(",", ":"))
 
 
 def from_json(text: str | bytes) -> Any:
@@ -99,9 +109,7 @@ def from_json(text: str | bytes) -> Any:
     document = _parse(text)
     check_version(document.get("version"))
     with reading():
-        stored_checksum = document.pop("checksum")
-        if stored_checksum != checksum(document):
-            raise ValueError("its checksum does not match, so it was edited")
+        document = verified(document)
         parameters = {k: untag(v) for k, v in document["parameters"].items()}
         estimator = _ESTIMATORS[document["estimator"]](**parameters)
         check_parameters(estimator)
@@ -110,27 +118,26 @@ def from_json(text: str | bytes) -> Any:
     return estimator
 
 
-def checksum(document: dict[str, Any]) -> str:
-    """Hash a document's content, whatever its spacing and the order of its keys."""
-    return hashlib.sha256(_dumps(document, sort_keys=True).encode()).hexdigest()
-
-
-def _dumps(document: dict[str, Any], sort_keys: bool = False) -> str:
-    return json.dumps(
-        document,
-        allow_nan=False,
-        default=_as_list,
-        separators=(",", ":"),
-        sort_keys=sort_keys,
-    )
-
-
-def _as_list(value: Any) -> list[Any]:
-    if isinstance(value, np.ndarray):
-        return value.tolist()
+def _plain(data: Any, parameter: str | None = None) -> Any:
+    """Turn arrays into lists, and refuse what `tag` could only keep whole."""
+    if isinstance(data, np.ndarray):
+        return (data + 0).tolist()  # without -0.0, whose sign other tools drop
+    if isinstance(data, list):
+        return [_plain(item, parameter) for item in data]
+    if not isinstance(data, dict):
+        return data
+    if data.get("type") != "object":
+        return {key: _plain(value, parameter) for key, value in data.items()}
+    what = f"{data['value']!r}, of type {type(data['value']).__name__}"
+    if parameter is None:
+        raise TypeError(
+            f"to_json cannot store {what}. Convert such values to text before fitting, "
+            "or pickle the model."
+        )
     raise TypeError(
-        f"to_json cannot store {value!r}, of type {type(value).__name__}. Convert such "
-        "values to text before fitting, or pickle the model."
+        f"to_json cannot store the {parameter!r} parameter, which holds {what}. "
+        f"{_REMEDIES.get(parameter, 'Use plain numbers and text')}: set_params changes "
+        "it and leaves the fitted tree as it is. Or pickle the model."
     )
 
 
@@ -143,7 +150,9 @@ def _parse(text: Any) -> dict[str, Any]:
     try:
         if isinstance(text, str):
             text = text.removeprefix("\ufeff")
-        document = json.loads(text, parse_constant=_refuse_constant)
+        document = json.loads(
+            text, parse_int=_read_integer, parse_constant=_refuse_constant
+        )
     except (ValueError, RecursionError) as error:
         raise ValueError(
             f"The text is not valid JSON, and may be truncated: {error}. Pass all that "
@@ -152,6 +161,11 @@ def _parse(text: Any) -> dict[str, Any]:
     if not isinstance(document, dict) or document.get("format") != _FORMAT:
         raise ValueError("This JSON is not a stored model. Pass what to_json returned.")
     return document
+
+
+def _read_integer(text: str) -> float:
+    # This is how jq writes -0.0, whose sign version 1's checksum covers.
+    return -0.0 if text == "-0" else int(text)
 
 
 def _refuse_constant(name: str) -> NoReturn:

@@ -41,6 +41,8 @@ def check_features(features: Sequence[Feature]) -> None:
                 feature.kind == "datetime" and isinstance(feature.timezone, str),
                 "only datetime features name a time zone",
             )
+            # dateutil would open whatever file the name leads to.
+            require("dateutil/" not in feature.timezone, "a time zone is not a path")
             pd.Timestamp(0, tz=feature.timezone)
 
 
@@ -154,13 +156,14 @@ def check_policy(
         ],
         "costs name known classes, and are not negative",
     )
+    pairs = {(true, said) for true, said, _ in policy.costs}
+    require(len(pairs) == len(policy.costs), "no pair of classes has two costs")
     if policy.directions:
         require(n_classes in (None, 2), "directions go with two classes, or none")
-        pairs = zip(policy.directions, features, strict=True)
         require(
             [
                 d == 0 or (abs(d) == 1 and (f.ordered or not f.is_categorical))
-                for d, f in pairs
+                for d, f in zip(policy.directions, features, strict=True)
             ],
             "ordered features alone have directions, of -1 or 1",
         )

@@ -23,7 +23,7 @@ from .soundness import (
     check_splits,
     require,
 )
-from .tagged import tag, untag
+from .tagged import pads_much, tag, untag
 
 VERSION = 2
 
@@ -33,10 +33,13 @@ _ADDED_IN_VERSION_2 = {
     "policy": {"smoothing": 0.0, "costs": [], "directions": []},
 }
 _LABEL_TYPES = {"O": "object", "U": "str", "S": "bytes"}
+_PLAIN_LABELS = {"U": str, "S": bytes, "b": bool, "i": int, "u": int, "f": float}
+# Labels keep a text dtype while it takes no more than so many characters extra.
+_LABEL_PADDING = 2**20
 
 
 def check_version(version: Any) -> None:
-    if type(version) is not int or version < 1:
+    if type(version) not in (int, float) or version < 1 or version % 1:
         raise ValueError(f"This is not a stored model: its version is {version!r}.")
     if version > VERSION:
         raise ValueError(
@@ -58,6 +61,7 @@ def reading() -> Iterator[None]:
         AttributeError,
         ArithmeticError,
         RecursionError,
+        OSError,
     ) as error:
         cause = f"{error} is lacking or unknown" if type(error) is KeyError else error
         raise ValueError(
@@ -166,10 +170,13 @@ def _load_policy(state: dict[str, Any]) -> Policy:
     def numbers(values: Any, dtype: Any, name: str) -> list[Any]:
         return load_array(values, dtype, len(values), name).tolist()
 
-    costs = [
-        (*numbers(entry[:2], np.int32, "costs"), *numbers(entry[2:], float, "costs"))
-        for entry in _list(state["costs"])
+    entries = _list(state["costs"])
+    require([len(_list(entry)) == 3 for entry in entries], "a cost has three parts")
+    columns = [
+        numbers([entry[part] for entry in entries], dtype, "costs")
+        for part, dtype in enumerate([np.int32, np.int32, float])
     ]
+    costs = zip(*columns, strict=True)
     (smoothing,) = numbers([state["smoothing"]], float, "smoothing")
     directions = numbers(state["directions"], np.int32, "directions")
     return Policy(smoothing, tuple(costs), tuple(directions))
@@ -181,14 +188,12 @@ def _load_classes(state: dict[str, Any] | None) -> NDArray[Any] | None:
     labels, dtype = untag(_list(state["labels"])), state["dtype"]
     require(len(set(labels)) == len(labels) > 0, "there are classes, and they differ")
     require(len(set(map(type, labels))) == 1, "the classes are of one type")
-    if dtype == "object":
+    if dtype == "object" or pads_much(labels, _LABEL_PADDING):
         return np.fromiter(labels, object)
-    is_plain = (
-        dtype in ("str", "bytes") or np.dtype(np.sctypeDict[dtype]).kind in "biuf"
-    )
-    require(is_plain, "the classes have a plain dtype")
+    label_type = _PLAIN_LABELS.get(np.dtype(np.sctypeDict[dtype]).kind)
+    require(type(labels[0]) is label_type, "the classes have a plain dtype, their own")
     classes = np.array(labels, dtype)
-    require(classes.ndim == 1 and classes.tolist() == labels, "classes fit their dtype")
+    require(classes.tolist() == labels, "classes fit their dtype")
     return classes
 
 

@@ -11,12 +11,12 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from json_tools import signed
 from numpy.testing import assert_allclose, assert_array_equal
 from store_models import FOLDER, describe, table
 
 import sklearn_id3 as id3
 from sklearn_id3 import ID3Classifier, from_json, to_json
-from sklearn_id3._export.json import checksum
 from sklearn_id3._storage.state import VERSION
 
 STORED = sorted(FOLDER.glob("*/*.json"))
@@ -157,7 +157,7 @@ JUNK = [
     3,
     7,
     2**31,
-    10**400,
+    10**300,
     -0.5,
     1e308,
     "",
@@ -198,11 +198,10 @@ def test_fuzzed_files_are_refused_or_sound(path):
     rng, text, X, n_refused = random.Random(0), path.read_text(), table(120), 0
     for _ in range(400):
         document = json.loads(text)
-        del document["checksum"]
         mutate(document, rng)
         try:
             # A fresh checksum lets the damage through to the checks of structure.
-            model = from_json(json.dumps(document | {"checksum": checksum(document)}))
+            model = from_json(signed(document))
         except ValueError:
             n_refused += 1
             continue
