@@ -42,7 +42,8 @@ def to_json(model: Any) -> str:
     ----------
     model : estimator
         A fitted estimator of this package, or a search or Pipeline that ends in one.
-        The estimator alone is stored, so a Pipeline may not transform its input.
+        The estimator alone is stored, so a Pipeline may not transform its input, and
+        no wrapper may set a threshold.
 
     Returns
     -------
@@ -58,7 +59,7 @@ def to_json(model: Any) -> str:
     [14.0, 4.0, 5.0, 5.0, 3.0, 2.0, 3.0, 2.0]
     """
     unwrapped = unwrap(model)
-    unwrapped.refuse_transformers(
+    unwrapped.refuse_wrappers(
         "to_json", "Pickle the Pipeline, or store its last step: to_json(pipeline[-1])."
     )
     estimator = unwrapped.estimator
