@@ -90,7 +90,8 @@ def compare_to_baselines(
     runs = {name: trial.prepare(model, scorers) for name, model in models.items()}
     rows = {}
     for name, run in runs.items():
-        folds, row = run(), {}
+        folds = run()
+        row: dict[str, float] = {}
         for suffix in scorers:
             scores = folds[f"test_{suffix}"].to_numpy()
             row |= {f"mean{suffix}": scores.mean(), f"std{suffix}": scores.std()}

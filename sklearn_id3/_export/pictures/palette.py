@@ -26,10 +26,11 @@ _OTHER_CLASSES = "#b4b9c0"
 _LOW_TO_HIGH = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 # From sand to dark red, again ever darker.
 _UNLIKELY_TO_LIKELY = ("#e6c878", "#f0a04b", "#e8682f", "#c9302c", "#8c1127")
+# Plain tints of those would turn grey at the end that matters most.
+_PALE_UNLIKELY_TO_LIKELY = ("#fefae8", "#feefd0", "#fee0c4", "#fdd1c3", "#fbc2c4")
 _BAR_TRACK = "#c9d0d7"
 _SHORTEST_FILL = 0.04
 _TINT_STRENGTH = 0.2
-_STRONGEST_TINT = 0.38
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,7 @@ class ScalePalette(Palette):
         self._lowest, self._highest = int(values.argmin()), int(values.argmax())
 
     def colour(self, node: int) -> str:
-        along = self._position(node) * (len(self.stops) - 1)
-        stop = min(int(along), len(self.stops) - 2)
-        return _mixed(self.stops[stop], self.stops[stop + 1], along - stop)
+        return _along(self.stops, self._position(node))
 
     def _position(self, node: int) -> float:
         low, high = self._values[[self._lowest, self._highest]].tolist()
@@ -158,12 +157,17 @@ class EventPalette(ScalePalette):
             self.legend.append(Swatch(PAPER, "P is by weight, not by rows"))
 
     def fill(self, node: int) -> str:
-        more = (_STRONGEST_TINT - _TINT_STRENGTH) * self._position(node)
-        return _mixed(PAPER, self.colour(node), _TINT_STRENGTH + more)
+        return _along(_PALE_UNLIKELY_TO_LIKELY, self._position(node))
 
     def bar(self, node: int) -> list[Segment]:
         """Return a bar that is full at a probability of 1."""
         return self._filled(node, float(self._values[node]))
+
+
+def _along(stops: tuple[str, ...], position: float) -> str:
+    along = position * (len(stops) - 1)
+    stop = min(int(along), len(stops) - 2)
+    return _mixed(stops[stop], stops[stop + 1], along - stop)
 
 
 def _mixed(first: str, second: str, share_of_second: float) -> str:

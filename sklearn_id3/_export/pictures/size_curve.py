@@ -84,7 +84,8 @@ def _draw_candidates(ax: "Axes", results: pd.DataFrame) -> None:
     is_best = ~ranked["n_leaves"].duplicated()
     best, others = ranked[is_best], ranked[~is_best]
     ax.errorbar(
-        *best[axes].to_numpy().T,
+        best["n_leaves"].to_numpy(),
+        best["mean_test_score"].to_numpy(),
         yerr=best["std_error"].to_numpy(),
         color=CURVE,
         marker="o",
@@ -95,8 +96,8 @@ def _draw_candidates(ax: "Axes", results: pd.DataFrame) -> None:
     if len(others):
         # The limits stay the curve's: a few bad candidates would flatten it.
         limits = ax.get_ylim()
-        points = others[axes].to_numpy().T
-        ax.scatter(*points, s=6, color=LINE, alpha=0.6, lw=0, label="other candidates")
+        x, y = others[axes].to_numpy().T
+        ax.scatter(x, y, s=6, color=LINE, alpha=0.6, lw=0, label="other candidates")
         lowest = results.loc[results["chosen"], "mean_test_score"].min()
         ax.set_ylim(min(limits[0], lowest), limits[1])
     for n_leaves, score in results.loc[results["chosen"], axes].to_numpy():
