@@ -21,6 +21,7 @@ from .._storage.soundness import require
 from .._storage.state import VERSION, check_version, dump_tree, load_tree, reading
 from .._tree.tree import Tree
 from .gaps import audit_gaps
+from .onnx_hooks import OnnxHooks
 from .parameters import check_parameters
 
 
@@ -34,7 +35,7 @@ class Routed(NamedTuple):
     """Where each row ends."""
 
 
-class TreeEstimator(BaseEstimator):
+class TreeEstimator(OnnxHooks, BaseEstimator):
     """An estimator whose fitted state is a `Tree`."""
 
     tree_: Tree

@@ -100,6 +100,8 @@ def from_arrow(array: Any) -> Array:
         return pd.arrays.IntegerArray(values, gaps)
     if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
         return from_pandas(array.to_pandas())
+    if pa.types.is_date(kind):
+        return array.to_numpy(zero_copy_only=False).astype("M8[D]", copy=False)
     if pa.types.is_primitive(kind) and not pa.types.is_time(kind):
         return array.to_numpy(zero_copy_only=False)
     return _objects(array.to_pylist())

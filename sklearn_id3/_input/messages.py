@@ -7,6 +7,7 @@ from types import FrameType
 from typing import Any
 
 _PACKAGE = __name__.partition(".")[0]
+_LONGEST = 200  # characters of one value
 
 
 class DataWarning(UserWarning):
@@ -37,7 +38,10 @@ def warn(message: str) -> None:
 
 def sample(values: Sequence[Any], limit: int = 5) -> str:
     """List the first few values."""
-    listed = ", ".join(map(repr, values[:limit]))
+    listed = ", ".join(
+        text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."
+        for text in map(repr, values[:limit])
+    )
     return (
         listed if len(values) <= limit else f"{listed} and {len(values) - limit} more"
     )

@@ -9,7 +9,6 @@ from .._features.values import canonical
 from .audits.mismatch import are_too_many, expected_unseen
 from .containers import Array
 from .messages import sample, warn
-from .tables import read_table
 from .targets import encode_labels, read_target
 
 
@@ -17,9 +16,8 @@ def read_outcomes(
     y: Any, n_rows: int, classes: NDArray[Any], n_trained: float
 ) -> NDArray[np.intp]:
     """Return each true label's position in `classes`, or -1; warn of too many -1."""
-    if len(shape := getattr(y, "shape", ())) == 2 and shape[1] == 1:
-        y = read_table(y).column(0)  # scikit-learn's metrics take this quietly
-    positions, strangers = find_labels(read_target(y, n_rows), classes)
+    target = read_target(y, n_rows, warn_of_table=False)  # as scikit-learn's metrics
+    positions, strangers = find_labels(target, classes)
     if not strangers:
         return positions
 

@@ -26,7 +26,7 @@ SMALLEST_SCALE, LARGEST_SCALE = 1e-60, 1e60
 WIDEST_LABEL = 1024  # bytes
 
 
-def read_target(y: Any, n_rows: int) -> Array:
+def read_target(y: Any, n_rows: int, *, warn_of_table: bool = True) -> Array:
     """Check that y is one column of the right length."""
     if y is None:
         raise ValueError("Fitting requires y to be passed, but the target y is None.")
@@ -41,12 +41,13 @@ def read_target(y: Any, n_rows: int) -> Array:
     array = y if is_table else from_any(y)
     shape = tuple(array.shape)
     if len(shape) == 2 and shape[1] == 1 and shape[0]:
-        warnings.warn(
-            "A column-vector y was passed when a 1d array was expected. Pass one "
-            "column, such as frame[name] or y.ravel().",
-            DataConversionWarning,
-            stacklevel=2,
-        )
+        if warn_of_table:
+            warnings.warn(
+                "A column-vector y was passed when a 1d array was expected. Pass one "
+                "column, such as frame[name] or y.ravel().",
+                DataConversionWarning,
+                stacklevel=2,
+            )
         array = read_table(array).column(0)
     elif len(shape) != 1:
         raise ValueError(

@@ -8,15 +8,16 @@ import pandas as pd
 import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array, csr_matrix
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.ensemble import (
     AdaBoostClassifier,
     BaggingClassifier,
     StackingClassifier,
     VotingClassifier,
 )
-from sklearn.feature_selection import SelectFromModel
+from sklearn.feature_selection import RFE, SelectFromModel, SequentialFeatureSelector
 from sklearn.inspection import permutation_importance
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import (
@@ -28,7 +29,7 @@ from sklearn.model_selection import (
     cross_validate,
 )
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OrdinalEncoder, StandardScaler
 from tables import CRITERIA
 
 from sklearn_id3 import (
@@ -94,6 +95,40 @@ def test_feature_selection_and_importance(loans):
     assert list(selector.fit_transform(X, y)) == ["job", "income"]
     result = permutation_importance(ID3Classifier().fit(X, y), X, y, random_state=0)
     assert (result.importances_mean > 0.1).tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize("selector", [RFE, SequentialFeatureSelector])
+def test_selectors_that_refuse_text_choose_among_codes(loans, selector):
+    X, y = loans
+    X = X[["noise", "job", "income"]]  # dropping the first shifts the others
+    encoder = make_column_transformer(
+        (OrdinalEncoder(), ["noise", "job"]),
+        remainder="passthrough",
+        verbose_feature_names_out=False,
+    )
+    steps = make_pipeline(encoder, selector(ID3Classifier(), n_features_to_select=2))
+    assert list(steps.fit(X, y).get_feature_names_out()) == ["job", "income"]
+
+    X = X.assign(income=X["income"] > 0.5).astype(str)
+    tree = ID3Classifier(categorical_features="all")
+    steps = make_pipeline(OrdinalEncoder(), selector(tree, n_features_to_select=2))
+    assert list(steps.fit(X, y).get_feature_names_out()) == ["job", "income"]
+
+
+def test_the_number_of_classes(loans):
+    assert ZeroRClassifier().fit(*loans).n_classes_ == 2
+    assert not hasattr(ID3Regressor().fit([[0]], [0]), "n_classes_")
+
+
+def test_decision_path_follows_the_sparse_interface(loans):
+    model = ID3Classifier().fit(*loans)
+    paths = model.decision_path(loans[0])
+    assert type(paths) is csr_matrix
+    if "sparse_interface" in sklearn.get_config():  # older releases lack the setting
+        with sklearn.config_context(sparse_interface="sparray"):
+            array = model.decision_path(loans[0])
+        assert type(array) is csr_array
+        assert_array_equal(array.toarray(), paths.toarray())
 
 
 def test_metadata_routing_delivers_the_weights(loans):

@@ -2,6 +2,9 @@
 
 import datetime as dt
 import io
+import itertools
+import pickle
+import tracemalloc
 import warnings
 
 import numpy as np
@@ -17,6 +20,8 @@ from sklearn_id3 import (
     PrunedID3Classifier,
     ZeroRClassifier,
     export_text,
+    from_json,
+    to_json,
 )
 
 CLASSIFIERS = [ID3Classifier, PrunedID3Classifier, OneRClassifier, ZeroRClassifier]
@@ -280,6 +285,9 @@ DATES = [f"2024-01-{day:02}" for day in range(1, 13)]
             [str(i / 2) if i % 5 else "n.d." for i in range(40)],
             "nearly all numbers.*'n.d.'",
         ),
+        (["12 kg", "7.5 kg", "80 kg", "500 g"], "nearly all numbers.*'12 kg'.*unit"),
+        ([f"{i % 30}km/h" for i in range(90)], "nearly all numbers.*unit"),
+        (["1.234.567,5", "12,34,567", "1'200.50", "1 200"], "nearly all numbers"),
         (["08:15", "17:40"], "nearly all times.*to_timedelta"),
         ([dt.time(8, 15), dt.time(9)], "nearly all times.*08:15"),
         (["2020-01", "2020-02"], "nearly all dates"),
@@ -296,6 +304,72 @@ def test_doubtful_training_columns(values, message):
     with pytest.warns(DataWarning, match=f"Column 'x' .*{message}") as caught:
         fit(values)
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["1.2.10", "1.2.9", "1.10.0", "2.0.1"],
+        ["10.0.0.1", "192.168.1.20"],
+        ["36 months", "48 months", "60 months"] * 3,
+        ["1st", "2nd", "3rd", "4th"],
+        [f"{row}{seat}" for row in (1, 2, 3) for seat in "ABC"],
+    ],
+)
+def test_codes_with_digits_are_not_taken_for_numbers(values):
+    assert fit(values).get_n_leaves() == len(set(values))
+
+
+@pytest.mark.parametrize("read_csv", [pd.read_csv, pl.read_csv])
+@pytest.mark.parametrize(
+    "levels",
+    [
+        [["low", "high"], ["small", "big"], ["2", "4", "more"], ["yes", "no"]],
+        [["low", "high"], ["low", "high"], ["low", "high"], ["yes", "no"]],
+        [["5.1", "4.9"], ["3.5", "3.0"], ["1.4", "4.7"], ["setosa", "other"]],
+    ],
+)
+def test_a_file_without_a_header_is_known_by_its_names(levels, read_csv):
+    rows = list(itertools.product(*levels)) * 2
+    frame = read_csv(io.BytesIO("\n".join(map(",".join, rows)).encode()))
+    with pytest.warns(DataWarning, match="like a row of data.*header=None") as caught:
+        ID3Classifier().fit(frame[list(frame.columns[:-1])], frame[frame.columns[-1]])
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize(("names", "values"), [("abc", "abc"), ("124", range(6))])
+def test_names_that_count_up_are_not_a_row(names, values):
+    X = pd.DataFrame(itertools.product(values, repeat=3), columns=list(names))
+    assert ID3Classifier().fit(X, X.iloc[:, 0]).get_depth() > 0
+
+
+DAYS = [dt.date(2024, 1, 1), dt.date(1500, 1, 2)]
+
+
+@pytest.mark.parametrize(
+    "y", [DAYS, pd.Categorical(DAYS), pl.Series(DAYS), pa.array(DAYS, pa.date64())]
+)
+def test_dates_as_labels_stay_dates(y):
+    X = [[0], [1]]
+    model = ID3Classifier().fit(X, y)
+    for copy in model, from_json(to_json(model)), pickle.loads(pickle.dumps(model)):
+        assert repr(copy.predict(X).tolist()) == repr(DAYS)
+        assert copy.score(X, y) == 1
+
+
+def test_one_long_text_does_not_pad_the_others():
+    texts = ["x" * 5000] + ["a", "b"] * 2000
+    rows, numbers = [[text] for text in texts], np.zeros((len(texts), 1))
+    tracemalloc.start()
+    try:
+        assert ID3Classifier().fit(rows, texts).score(rows, texts) == 1
+        ID3Classifier().fit([[0], [1]], np.array(texts[:2])).predict(numbers)
+        with pytest.raises(ValueError, match=r"lacks: 'x{199}\.\.\., 'a'"):
+            ID3Classifier(categorical_features=texts).fit(rows, texts)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 8e6  # one padded array takes 80 MB
 
 
 def test_a_numeric_id_is_known_by_its_name():
