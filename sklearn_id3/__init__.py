@@ -14,6 +14,7 @@ from ._estimators.baselines import OneRClassifier, ZeroRClassifier
 from ._estimators.classifier import ID3Classifier, PrunedID3Classifier
 from ._estimators.regressor import ID3Regressor
 from ._export.json import from_json, to_json
+from ._export.onnx.model import export_onnx
 from ._export.pictures.graphviz import export_graphviz
 from ._export.pictures.html import export_html
 from ._export.pictures.plot import plot_tree
@@ -22,6 +23,7 @@ from ._export.sql.expression import export_sql
 from ._export.text import export_text
 from ._input.messages import DataWarning
 from ._inspection.compare import compare_to_baselines
+from ._inspection.contributions import contributions
 from ._inspection.explain import explain
 from ._inspection.split_table import split_table
 
@@ -34,10 +36,12 @@ __all__ = [
     "PrunedID3Classifier",
     "ZeroRClassifier",
     "compare_to_baselines",
+    "contributions",
     "datasets",
     "explain",
     "export_graphviz",
     "export_html",
+    "export_onnx",
     "export_rules",
     "export_sql",
     "export_text",

@@ -11,9 +11,9 @@ import numpy as np
 from ._input.containers import from_sequence
 from ._input.encoding import learn_features
 from ._input.tables import Table
-from ._learning.criteria import CRITERIA
 from ._learning.examples import Examples
-from ._learning.survey import Survey, measure
+from ._learning.splitting.candidates import Candidates, measure
+from ._learning.splitting.criteria import CRITERIA
 
 __all__ = [
     "entropy",
@@ -114,7 +114,7 @@ def information_gain(x: Iterable[Any], y: Iterable[Any]) -> float:
     >>> round(information.information_gain(X["outlook"], y), 3)
     0.247
     """
-    return float(_measure(x=x, y=y).column("fall")[0])
+    return float(_measure(x=x, y=y).column("decrease")[0])
 
 
 def gain_ratio(x: Iterable[Any], y: Iterable[Any]) -> float:
@@ -142,7 +142,7 @@ def gain_ratio(x: Iterable[Any], y: Iterable[Any]) -> float:
     return float(_measure(x=x, y=y).column("score")[0])
 
 
-def _measure(**sequences: Iterable[Any]) -> Survey:
+def _measure(**sequences: Iterable[Any]) -> Candidates:
     """Score a split of the last sequence by the one before it, if there is one."""
     arrays = [from_sequence(values, name) for name, values in sequences.items()]
     if len(arrays[0]) != len(arrays[-1]):

@@ -7,7 +7,8 @@ import pandas as pd
 from sklearn.utils import Tags
 
 from .._features.feature import feature_index
-from .._learning.rules import learn_one_rule, learn_zero_rule, least_error
+from .._input.audits.identifiers import audit_used_columns
+from .._learning.baselines.one_rule import learn_one_rule, learn_zero_rule, least_error
 from .._storage.state import load_array
 from .._tree.tree import Tree
 from .base import TreeClassifier
@@ -94,6 +95,8 @@ class OneRClassifier(Baseline):
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
         examples = examples_for(self, X, y, sample_weight)
         tree, error_rates = learn_one_rule(examples, self.min_bucket_size)
+        used = tree.feature[tree.feature >= 0].tolist()
+        audit_used_columns(tree.features, examples.columns, used, examples.n_whole_rows)
         self._adopt(tree, error_rates_=error_rates)
 
     def _dump_fitted(self) -> dict[str, Any]:

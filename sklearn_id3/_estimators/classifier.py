@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .._learning.criteria import CRITERIA
+from .._input.messages import warn
 from .._learning.examples import Examples
-from .._learning.pruning import prune_pessimistically
 from .._learning.settings import Settings
+from .._learning.sizing.pruning import prune_pessimistically
+from .._learning.sizing.significance import has_significant_split
+from .._learning.splitting.criteria import CRITERIA
 from .._tree.tree import Tree
 from .base import TreeClassifier
-from .growing import GrowingEstimator
-from .parameters import resolve_settings
+from .growing import PlainTree
+from .parameters import CRITERION_SYNONYMS
 
 
-class ID3Classifier(TreeClassifier, GrowingEstimator):
+class ID3Classifier(TreeClassifier, PlainTree):
     """Quinlan's ID3 decision tree. The defaults grow the tree you get by hand.
 
     Parameters
@@ -21,10 +23,10 @@ class ID3Classifier(TreeClassifier, GrowingEstimator):
     criterion : {"info_gain", "gain_ratio", "gini", "chi_square", "error"}, \
 default="info_gain"
         The score by which features compete. ``"error"`` is the fall in misclassified
-        weight, with ties going to the gain.
-    categorical_split : {"multiway", "binary", "grouped"}, default="multiway"
-        A branch per value; one value against all else; or a branch per group of
-        similar values.
+        weight, with ties going to the gain. ``"entropy"`` is ``"info_gain"``.
+    categorical_split : {"multiway", "binary", "grouped", "subset"}, default="multiway"
+        A branch per value; one value against all else; a branch per group of similar
+        values; or the best two sets of values.
     categorical_features : "from_dtype", "all" or array-like, default="from_dtype"
         Further columns to treat as categorical: names, positions or a mask. Text,
         category and boolean columns always are.
@@ -58,6 +60,23 @@ default="info_gain"
         The price of a leaf in cost-complexity pruning.
     smoothing : float, default=0.0
         How strongly, in rows, a node's probabilities shrink toward its ancestors'.
+    max_leaf_nodes : int, default=None
+        The most leaves. Of the subtrees that small, the least impure is kept.
+    sample_weight_kind : {"frequency", "importance"}, default="frequency"
+        Whether a sample weight is a count of rows, or only says how much a row
+        matters, as survey weights do. Scaling importances changes nothing.
+    costs : dict, default=None
+        ``{(true, predicted): cost}``; other errors cost 1. Each node predicts its
+        cheapest class, and pruning goes by cost. Probabilities are not changed.
+    ordered_features : "from_dtype" or dict, default=None
+        Categorical columns whose values have an order: those of an ordered dtype, or
+        ``{"size": ["S", "M", "L"]}``. They split between neighbouring values.
+    monotonic_cst : dict or array-like, default=None
+        1 if the second class's probability may only rise with a column,
+        -1 if it may only fall, 0 if it is free. By name, or for each column.
+    forced_splits : list, default=None
+        Entry k splits every node at depth k: a column, or ``(column, threshold)``.
+        No limit or pruning removes these splits.
     handle_unknown : {"fallback", "error"}, default="fallback"
         For a category never seen in training: predict from the node that has no
         branch for it, or raise an error.
@@ -110,6 +129,12 @@ default="info_gain"
         confidence: float = 0.25,
         ccp_alpha: float = 0.0,
         smoothing: float = 0.0,
+        max_leaf_nodes: int | None = None,
+        sample_weight_kind: str = "frequency",
+        costs: Mapping[tuple[Any, Any], float] | None = None,
+        ordered_features: Any = None,
+        monotonic_cst: Any = None,
+        forced_splits: Any = None,
         handle_unknown: str = "fallback",
         n_jobs: int | None = None,
     ) -> None:
@@ -128,18 +153,30 @@ default="info_gain"
         self.confidence = confidence
         self.ccp_alpha = ccp_alpha
         self.smoothing = smoothing
+        self.max_leaf_nodes = max_leaf_nodes
+        self.sample_weight_kind = sample_weight_kind
+        self.costs = costs
+        self.ordered_features = ordered_features
+        self.monotonic_cst = monotonic_cst
+        self.forced_splits = forced_splits
         self.handle_unknown = handle_unknown
         self.n_jobs = n_jobs
 
     def _settings(self, examples: Examples) -> Settings:
-        mdl = self.split_penalty == "mdl"
-        return resolve_settings(self, CRITERIA[self.criterion], mdl, examples)
+        criterion = CRITERIA[CRITERION_SYNONYMS.get(self.criterion, self.criterion)]
+        return self._limits(criterion, self.categorical_split, examples)
 
-    def _grow(self, X: Any, y: Any, sample_weight: Any) -> Tree:
-        tree = super()._grow(X, y, sample_weight)
-        if self.pruning == "pessimistic":
-            return prune_pessimistically(tree, float(self.confidence))
-        return tree
+    def _prune_errors(self, tree: Tree, settings: Settings) -> Tree:
+        if self.pruning is None:
+            return tree
+        pruned = prune_pessimistically(tree, float(self.confidence), settings.forced)
+        if pruned.node_count == 1 < tree.node_count and has_significant_split(tree):
+            warn(
+                "pruning='pessimistic' left one leaf, although the columns clearly "
+                "bear on y: it counts errors, and no split changes the predicted class "
+                "enough. For probabilities and rare events, use ID3ClassifierCV."
+            )
+        return pruned
 
 
 class PrunedID3Classifier(ID3Classifier):
@@ -192,6 +229,12 @@ class PrunedID3Classifier(ID3Classifier):
         confidence: float = 0.05,
         ccp_alpha: float = 0.0,
         smoothing: float = 10.0,
+        max_leaf_nodes: int | None = None,
+        sample_weight_kind: str = "frequency",
+        costs: Mapping[tuple[Any, Any], float] | None = None,
+        ordered_features: Any = None,
+        monotonic_cst: Any = None,
+        forced_splits: Any = None,
         handle_unknown: str = "fallback",
         n_jobs: int | None = None,
     ) -> None:
@@ -211,6 +254,12 @@ class PrunedID3Classifier(ID3Classifier):
             confidence=confidence,
             ccp_alpha=ccp_alpha,
             smoothing=smoothing,
+            max_leaf_nodes=max_leaf_nodes,
+            sample_weight_kind=sample_weight_kind,
+            costs=costs,
+            ordered_features=ordered_features,
+            monotonic_cst=monotonic_cst,
+            forced_splits=forced_splits,
             handle_unknown=handle_unknown,
             n_jobs=n_jobs,
         )

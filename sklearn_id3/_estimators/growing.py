@@ -1,31 +1,132 @@
-"""What the classification and regression trees share: grow, prune, smooth."""
+"""What the classification and regression trees share: grow, size, finish."""
 
-from concurrent.futures import ThreadPoolExecutor
+import math
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
-from joblib import cpu_count
+import numpy as np
 from sklearn.utils import Bunch
 
+from .._input.audits.identifiers import audit_used_columns
+from .._input.messages import warn
 from .._learning.examples import Examples
-from .._learning.growth import grow
-from .._learning.pruning import cost_complexity_path, prune_by_cost_complexity
-from .._learning.settings import Settings
+from .._learning.growing.finish import finish
+from .._learning.growing.grow import grow
+from .._learning.growing.threads import Threads, open_threads
+from .._learning.settings import NO_DEPTH_LIMIT, Settings
+from .._learning.sizing.budget import prune_to_budget
+from .._learning.sizing.cost_complexity import (
+    cost_complexity_path,
+    prune_by_cost_complexity,
+)
+from .._learning.sizing.pruning import prune_flattened
+from .._learning.splitting.criteria import Criterion
 from .._tree.policy import Policy
 from .._tree.tree import Tree
 from .base import TreeEstimator
 from .examples import examples_for
 from .parameters import check_parameters
+from .steering import (
+    check_forced_splits,
+    read_costs,
+    read_directions,
+    read_forced_splits,
+)
 
-_MOST_THREADS = 64
+# Fractional weights whose mean size is this or more are unlikely to be counts.
+_LARGE_WEIGHT = 2
 
 
 class GrowingEstimator(TreeEstimator):
     """An estimator that grows its tree by ID3's greedy search."""
 
+    categorical_split: str
+    max_depth: int | None
+    min_samples_split: float
+    min_samples_leaf: Any
+    min_weight_fraction_leaf: float
+    max_leaf_nodes: int | None
+    impurity_threshold: float
+    min_gain: float
+    monotonic_cst: Any
+    forced_splits: Any
+    n_jobs: int | None
+
+    def _settings(self, examples: Examples) -> Settings:
+        """Return the rules of growth. Of the examples, only the totals matter."""
+        raise NotImplementedError
+
+    def _limits(
+        self, criterion: Criterion, categorical_split: str, examples: Examples
+    ) -> Settings:
+        """Turn the parameters into absolute terms for these examples."""
+
+        def size(limit: Any) -> float:
+            is_count = isinstance(limit, Integral)
+            return float(limit if is_count else math.ceil(limit * examples.total_size))
+
+        forced = read_forced_splits(self.forced_splits, examples.features)
+        max_depth = min(int(self.max_depth or NO_DEPTH_LIMIT), NO_DEPTH_LIMIT)
+        if len(forced) > max_depth:
+            raise ValueError(
+                f"forced_splits has {len(forced)} entries, but max_depth is "
+                f"{max_depth}. Raise max_depth, or force fewer splits."
+            )
+        return Settings(
+            criterion,
+            categorical_split,
+            max_depth,
+            min_split_size=size(self.min_samples_split),
+            min_leaf_size=size(self.min_samples_leaf or 1),
+            min_leaf_weight=float(self.min_weight_fraction_leaf)
+            * examples.total_weight,
+            impurity_threshold=float(self.impurity_threshold),
+            min_gain=float(self.min_gain),
+            mdl=getattr(self, "split_penalty", None) == "mdl",
+            directions=read_directions(
+                self.monotonic_cst, examples.features, examples.classes
+            ),
+            forced=forced,
+        )
+
+    def _policy(self, examples: Examples, settings: Settings) -> Policy:
+        """Return the costs and the directions, without any smoothing."""
+        costs = read_costs(getattr(self, "costs", None), examples.classes)
+        return Policy(costs=costs, directions=settings.directions)
+
+    def _counts_rows(self, settings: Settings) -> bool:
+        """Return whether the tree depends on how many rows the weights stand for."""
+        counts = [self.min_samples_split - 1, self.min_samples_leaf or 1]
+        return settings.mdl or any(count > 1 for count in counts)
+
+    def _audit_weights(self, examples: Examples, settings: Settings) -> None:
+        sizes = examples.sizes
+        if sizes is None or not self._counts_rows(settings):
+            return
+        if sizes.mean() >= _LARGE_WEIGHT and not np.array_equal(sizes, sizes.round()):
+            warn(
+                f"sample_weight averages {sizes.mean():.3g} and has fractions, but "
+                "each weight is taken as a count of rows, so noise passes for "
+                "evidence and the tree grows too large. For survey weights or amounts, "
+                "set sample_weight_kind='importance'."
+            )
+
+    def _finish(
+        self, tree: Tree, examples: Examples, settings: Settings, threads: Threads
+    ) -> Tree:
+        features, columns = examples.features, examples.columns
+        tree = finish(tree, features, columns, settings.forced, threads.map)
+        used = np.flatnonzero(np.bincount(tree.feature + 1)[1:]).tolist()
+        audit_used_columns(features, columns, used, examples.n_whole_rows)
+        return tree
+
+
+class PlainTree(GrowingEstimator):
+    """A tree whose size and smoothing are set by its parameters."""
+
     ccp_alpha: float
     smoothing: float
-    n_jobs: int | None
 
     def cost_complexity_pruning_path(
         self, X: Any, y: Any, sample_weight: Any = None
@@ -47,35 +148,54 @@ class GrowingEstimator(TreeEstimator):
         -------
         Bunch
             ``ccp_alphas``, rising from 0, and ``impurities``, the leaves' total
-            weighted impurity at each.
+            weighted impurity at each. With ``costs`` it is their mean cost.
         """
         check_parameters(self)
-        alphas, impurities = cost_complexity_path(self._grow(X, y, sample_weight))
+        with open_threads(self.n_jobs) as threads:
+            tree, examples, settings = self._grow(X, y, sample_weight, threads)
+        tree = self._prune_errors(self._with_costs(tree, examples, settings), settings)
+        alphas, impurities = cost_complexity_path(tree, settings.forced)
         return Bunch(ccp_alphas=alphas, impurities=impurities)
 
-    def _settings(self, examples: Examples) -> Settings:
-        raise NotImplementedError
-
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
-        tree = self._grow(X, y, sample_weight)
-        if self.ccp_alpha > 0:
-            tree = prune_by_cost_complexity(tree, float(self.ccp_alpha))
-        if self.smoothing > 0:
-            tree = replace(tree, policy=Policy(float(self.smoothing)))
-        self._adopt(tree)
+        with open_threads(self.n_jobs) as threads:
+            tree, examples, settings = self._grow(X, y, sample_weight, threads)
+            tree = self._size(tree, examples, settings)
+            self._adopt(self._finish(tree, examples, settings, threads))
 
-    def _grow(self, X: Any, y: Any, sample_weight: Any) -> Tree:
-        """Return the tree that cost-complexity pruning starts from."""
-        n_threads = int(self.n_jobs or 1)
-        if n_threads < 0:
-            n_threads += cpu_count() + 1
-        n_threads = min(n_threads, _MOST_THREADS)
-        if n_threads <= 1:
-            examples = examples_for(self, X, y, sample_weight)
-            return grow(examples, self._settings(examples))
-        pool = ThreadPoolExecutor(n_threads)
-        try:
-            examples = examples_for(self, X, y, sample_weight, pool.map)
-            return grow(examples, self._settings(examples), pool, n_threads)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    def _grow(
+        self, X: Any, y: Any, sample_weight: Any, threads: Threads
+    ) -> tuple[Tree, Examples, Settings]:
+        examples = examples_for(self, X, y, sample_weight, threads.map)
+        settings = self._settings(examples)
+        self._policy(examples, settings)  # a wrong label is refused before the work
+        self._audit_weights(examples, settings)
+        return grow(examples, settings, threads), examples, settings
+
+    def _size(self, tree: Tree, examples: Examples, settings: Settings) -> Tree:
+        """Prune a grown tree and give it its policy. The columns are not read."""
+        forced = settings.forced
+        check_forced_splits(tree, forced, examples.features)
+        tree = self._prune_errors(self._with_costs(tree, examples, settings), settings)
+        if self.ccp_alpha > 0:
+            tree = prune_by_cost_complexity(tree, float(self.ccp_alpha), forced)
+        policy = self._policy(examples, settings)
+        tree = replace(tree, policy=replace(policy, smoothing=float(self.smoothing)))
+        if policy.directions:
+            tree = prune_flattened(tree, forced)
+        if self.max_leaf_nodes is not None:
+            tree = prune_to_budget(tree, int(self.max_leaf_nodes), forced)
+        return tree
+
+    def _with_costs(self, tree: Tree, examples: Examples, settings: Settings) -> Tree:
+        """Pruning judges a node by its own rows, so without the rest of the policy."""
+        return replace(
+            tree, policy=Policy(costs=self._policy(examples, settings).costs)
+        )
+
+    def _prune_errors(self, tree: Tree, settings: Settings) -> Tree:
+        return tree
+
+    def _counts_rows(self, settings: Settings) -> bool:
+        prunes = getattr(self, "pruning", None) is not None
+        return super()._counts_rows(settings) or prunes or self.smoothing > 0

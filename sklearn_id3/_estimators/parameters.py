@@ -1,13 +1,13 @@
-"""What each parameter may be, and how the limits become the learner's settings."""
+"""What each parameter may be, as far as that can be told without the data."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from .._learning.criteria import CRITERIA, Criterion
-from .._learning.examples import Examples
-from .._learning.settings import CATEGORICAL_SPLITS, NO_DEPTH_LIMIT, Settings
+from .._learning.settings import CATEGORICAL_SPLITS
+from .._learning.splitting.criteria import CRITERIA
+
+CRITERION_SYNONYMS = {"entropy": "info_gain"}  # scikit-learn's name
 
 Rule = tuple[str, Callable[[Any], bool]]
 
@@ -43,11 +43,24 @@ def _is_class_weight(value: Any) -> bool:
     return value is None or (isinstance(value, str) and value == "balanced")
 
 
+def _are_costs(value: Any) -> bool:
+    return isinstance(value, Mapping) and all(
+        isinstance(pair, tuple) and len(pair) == 2 and _is_number(cost) and cost >= 0
+        for pair, cost in value.items()
+    )
+
+
+def _are_directions(value: Any) -> bool:
+    directions = value.values() if isinstance(value, Mapping) else value
+    is_listed = isinstance(value, Collection) and getattr(value, "ndim", 1) == 1
+    return is_listed and all(_is_number(d) and d in (-1, 0, 1) for d in directions)
+
+
 _NOT_NEGATIVE: Rule = ("a finite number, 0 or more", lambda v: _is_number(v) and v >= 0)
 
-# `categorical_features` is checked against the table, in `_input/selection.py`.
+# `_input/selection.py` and `steering.py` check names and labels against the data.
 _RULES: dict[str, Rule] = {
-    "criterion": _one_of(CRITERIA),
+    "criterion": _one_of([*CRITERIA, *CRITERION_SYNONYMS]),
     "categorical_split": _one_of(CATEGORICAL_SPLITS),
     "max_depth": (
         "None or an integer, 1 or more",
@@ -64,6 +77,23 @@ _RULES: dict[str, Rule] = {
     "min_weight_fraction_leaf": (
         "a number in [0, 0.5]",
         lambda v: _is_number(v) and 0 <= v <= 0.5,
+    ),
+    "max_leaf_nodes": (
+        "None or an integer, 2 or more",
+        lambda v: v is None or _is_count(v, 2),
+    ),
+    "sample_weight_kind": _one_of(["frequency", "importance"]),
+    "costs": (
+        "None, or a dict from (true, predicted) labels to costs that are not negative",
+        lambda v: v is None or _are_costs(v),
+    ),
+    "monotonic_cst": (
+        "None, a dict from columns to -1, 0 or 1, or one of those for each column",
+        lambda v: v is None or _are_directions(v),
+    ),
+    "forced_splits": (
+        "None, or a list with a column or a (column, threshold) for each depth",
+        lambda v: v is None or isinstance(v, list | tuple),
     ),
     "class_weight": (
         "None, 'balanced', or a dict from labels to weights that are not negative",
@@ -95,26 +125,3 @@ def check_parameters(estimator: object, names: Iterable[str] = _RULES) -> None:
                 f"The {name!r} parameter of {type(estimator).__name__} must be "
                 f"{wanted}; got {parameters[name]!r}."
             )
-
-
-def resolve_settings(
-    tree: Any, criterion: Criterion, mdl: bool, examples: Examples
-) -> Settings:
-    """Turn a tree estimator's limits into absolute ones for these examples."""
-
-    def size(limit: Any) -> float:
-        return float(
-            limit if _is_whole(limit) else math.ceil(limit * examples.total_size)
-        )
-
-    return Settings(
-        criterion,
-        categorical_split=tree.categorical_split,
-        max_depth=min(int(tree.max_depth or NO_DEPTH_LIMIT), NO_DEPTH_LIMIT),
-        min_split_size=size(tree.min_samples_split),
-        min_leaf_size=size(tree.min_samples_leaf),
-        min_leaf_weight=float(tree.min_weight_fraction_leaf) * examples.total_weight,
-        impurity_threshold=float(tree.impurity_threshold),
-        min_gain=float(tree.min_gain),
-        mdl=mdl,
-    )

@@ -4,21 +4,20 @@ from typing import Any
 
 from sklearn.base import RegressorMixin
 
-from .._learning.criteria import VARIANCE
 from .._learning.examples import Examples
 from .._learning.settings import Settings
-from .growing import GrowingEstimator
-from .parameters import resolve_settings
+from .._learning.splitting.criteria import VARIANCE
+from .growing import PlainTree
 
 
-class ID3Regressor(RegressorMixin, GrowingEstimator):
+class ID3Regressor(RegressorMixin, PlainTree):
     """The ID3 tree for a numeric target: each split lowers the variance most.
 
     Parameters
     ----------
-    categorical_split : {"multiway", "binary", "grouped"}, default="multiway"
-        A branch per value; one value against all else; or a branch per group of
-        values with similar means.
+    categorical_split : {"multiway", "binary", "grouped", "subset"}, default="multiway"
+        A branch per value; one value against all else; a branch per group of
+        values with similar means; or the best two sets of values.
     categorical_features : "from_dtype", "all" or array-like, default="from_dtype"
         Further columns to treat as categorical: names, positions or a mask.
     max_depth : int, default=None
@@ -37,6 +36,20 @@ class ID3Regressor(RegressorMixin, GrowingEstimator):
         The price of a leaf in cost-complexity pruning.
     smoothing : float, default=0.0
         How strongly, in rows, a node's mean shrinks toward its ancestors'.
+    max_leaf_nodes : int, default=None
+        The most leaves. Of the subtrees that small, the least impure is kept.
+    sample_weight_kind : {"frequency", "importance"}, default="frequency"
+        Whether a sample weight is a count of rows, or only says how much a row
+        matters, as survey weights do. Scaling importances changes nothing.
+    ordered_features : "from_dtype" or dict, default=None
+        Categorical columns whose values have an order: those of an ordered dtype, or
+        ``{"size": ["S", "M", "L"]}``. They split between neighbouring values.
+    monotonic_cst : dict or array-like, default=None
+        1 if the prediction may only rise with a column,
+        -1 if it may only fall, 0 if it is free. By name, or for each column.
+    forced_splits : list, default=None
+        Entry k splits every node at depth k: a column, or ``(column, threshold)``.
+        No limit or pruning removes these splits.
     handle_unknown : {"fallback", "error"}, default="fallback"
         For a category never seen in training: predict from the node that has no
         branch for it, or raise an error.
@@ -70,6 +83,11 @@ class ID3Regressor(RegressorMixin, GrowingEstimator):
         min_gain: float = 0.0,
         ccp_alpha: float = 0.0,
         smoothing: float = 0.0,
+        max_leaf_nodes: int | None = None,
+        sample_weight_kind: str = "frequency",
+        ordered_features: Any = None,
+        monotonic_cst: Any = None,
+        forced_splits: Any = None,
         handle_unknown: str = "fallback",
         n_jobs: int | None = None,
     ) -> None:
@@ -83,8 +101,13 @@ class ID3Regressor(RegressorMixin, GrowingEstimator):
         self.min_gain = min_gain
         self.ccp_alpha = ccp_alpha
         self.smoothing = smoothing
+        self.max_leaf_nodes = max_leaf_nodes
+        self.sample_weight_kind = sample_weight_kind
+        self.ordered_features = ordered_features
+        self.monotonic_cst = monotonic_cst
+        self.forced_splits = forced_splits
         self.handle_unknown = handle_unknown
         self.n_jobs = n_jobs
 
     def _settings(self, examples: Examples) -> Settings:
-        return resolve_settings(self, VARIANCE, False, examples)
+        return self._limits(VARIANCE, self.categorical_split, examples)

@@ -1,16 +1,18 @@
 """Read sample weights and class weights."""
 
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .columns import kind_of
-from .containers import from_any
+from .._features.values import canonical
+from .columns import kind_of, read_levels
+from .containers import Array, from_any
 from .messages import sample
 from .ordered import read_ordered
-from .targets import LARGEST_SCALE, SMALLEST_SCALE
+from .targets import LARGEST_SCALE, SMALLEST_SCALE, encode_labels
 
 
 def read_weights(sample_weight: Any, n_rows: int) -> NDArray[np.float64] | None:
@@ -52,26 +54,45 @@ def check_weights(weights: NDArray[np.float64], parameter: str) -> None:
         )
 
 
-def weigh_classes(
+def encode_weighted_labels(
+    labels: Array, weighted: NDArray[np.intp] | None
+) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """As `encode_labels`, for the `weighted` rows; None stands for all.
+
+    The other rows' classes stay, since ensembles draw their samples by weight. But
+    those rows may hold anything, such as gaps.
+    """
+    if weighted is None:
+        return encode_labels(labels)
+    levels = read_levels(labels, "y")
+    values = [*levels.values, None]
+    kind = type(values[levels.codes[weighted[0]]])
+    is_kept = np.array([type(value) is kind for value in values])[levels.codes]
+    is_kept[weighted] = True
+    kept = np.flatnonzero(is_kept)
+    classes, positions = encode_labels(labels[kept])
+    return classes, positions[kept.searchsorted(weighted)]
+
+
+def class_factors(
     class_weight: str | Mapping[Any, float],
     classes: NDArray[Any],
-    labels: NDArray[np.int32],
-    weights: NDArray[np.float64] | None,
+    totals: NDArray[Any],
 ) -> NDArray[np.float64]:
-    """Return each row's weight times its class's."""
+    """Return the factor on each class's weights, given their totals."""
+    is_present = totals > 0
     if isinstance(class_weight, str):
-        totals = np.bincount(labels, weights)
-        factors = totals.sum() / (len(classes) * totals)
-    else:
-        known = classes.tolist()
-        # A fold may lack a class, so an extra key is wrong only beside a lacking one.
-        strangers = [label for label in class_weight if label not in known]
-        if strangers and any(label not in class_weight for label in known):
-            raise ValueError(
-                f"class_weight has labels that y lacks: {sample(strangers)}. The "
-                f"classes are {sample(known, 10)}; give a weight for each."
-            )
-        factors = np.array([class_weight.get(label, 1) for label in known], float)
-    combined = factors[labels] if weights is None else factors[labels] * weights
-    check_weights(combined, "class_weight")
-    return combined
+        return totals.sum() / (is_present.sum() * np.where(is_present, totals, np.inf))
+    known = {canonical(label): label for label in classes.tolist()}
+    given = {canonical(label): factor for label, factor in class_weight.items()}
+    # A fold may lack a class, so an extra key is wrong only beside a lacking one.
+    strangers = [label for label in given if label not in known]
+    present = compress(known, is_present)
+    if strangers and any(label not in given for label in present):
+        raise ValueError(
+            f"class_weight has labels that y lacks: {sample(strangers)}. The classes "
+            f"are {sample(list(known.values()), 10)}; give a weight for each."
+        )
+    factors = np.array([given.get(label, 1) for label in known], float)
+    check_weights(factors[is_present], "class_weight")
+    return factors

@@ -15,16 +15,22 @@ from .._estimators.growing import GrowingEstimator
 from .._estimators.unwrap import Unwrapped, unwrap
 from .._features.feature import Feature, feature_index
 from .._features.thresholds import decode
-from .._learning.criteria import CRITERIA, VARIANCE
+from .._learning.baselines.one_rule import score_rules
 from .._learning.examples import Examples
-from .._learning.rules import survey_rules
 from .._learning.settings import Settings
-from .._learning.survey import Survey, measure, partitioned, survey
+from .._learning.splitting.candidates import (
+    Candidates,
+    find_candidates,
+    measure,
+    partitioned,
+)
+from .._learning.splitting.criteria import CRITERIA, VARIANCE
 
 _BARS = {
     "one_value": "barred: it has one value here",
     "leaf_size": "barred: no split leaves min_samples_leaf and "
     "min_weight_fraction_leaf in every branch",
+    "direction": "barred: every split goes against monotonic_cst",
     "penalty": "barred: its gain does not exceed its penalty",
     "below_average": "barred: its gain less its penalty is under the average",
 }
@@ -84,7 +90,7 @@ def split_table(
     if model is None:
         _check_node(node, 1, "Without a model")
         examples, _ = read_examples(X, y, sample_weight)
-        found = survey(examples, _TEXTBOOK)
+        found = find_candidates(examples, _TEXTBOOK)
         return _table(examples, found, found.best, _STOPS.get(found.stop or ""))
 
     unwrapped = unwrap(model)
@@ -92,11 +98,13 @@ def split_table(
     _check_node(node, tree.node_count, "In this model")
     everything, examples = _examples_at(unwrapped, node, X, y, sample_weight)
     if isinstance(estimator, GrowingEstimator):
-        found = survey(examples, estimator._settings(everything), tree.depth[node])
+        found = find_candidates(
+            examples, estimator._settings(everything), tree.depth[node]
+        )
     elif isinstance(estimator, OneRClassifier):
-        found = survey_rules(examples, estimator.min_bucket_size)
+        found = score_rules(examples, estimator.min_bucket_size)
     else:
-        found = survey(examples, _TEXTBOOK)
+        found = find_candidates(examples, _TEXTBOOK)
     reason = _why_a_leaf(estimator, node, found) if tree.is_leaf(node) else None
     return _table(examples, found, tree.feature[node], reason)
 
@@ -138,7 +146,7 @@ def _examples_at(
     return everything, replace(everything.take(is_below[ends]), features=features)
 
 
-def _why_a_leaf(estimator: TreeEstimator, node: int, found: Survey) -> str:
+def _why_a_leaf(estimator: TreeEstimator, node: int, found: Candidates) -> str:
     if found.stop == "pure":
         return _STOPS["pure"]
     if isinstance(estimator, OneRClassifier):
@@ -153,7 +161,7 @@ def _why_a_leaf(estimator: TreeEstimator, node: int, found: Survey) -> str:
 
 
 def _table(
-    examples: Examples, found: Survey, chosen: int, stop_reason: str | None
+    examples: Examples, found: Candidates, chosen: int, stop_reason: str | None
 ) -> pd.DataFrame:
     one_branch = np.zeros(len(examples.targets), np.int8)
     partitions = [
@@ -163,7 +171,7 @@ def _table(
     table = pd.DataFrame(
         _measures(partitioned(examples, partitions)), feature_index(examples.features)
     )
-    bars = [split["bar"] for split in found.splits]
+    bars = [split["verdict"] for split in found.splits]
     table.loc[[bar == "leaf_size" for bar in bars]] = np.nan
     table["n_branches"] = np.maximum(found.column("n_branches"), 1).astype(int)
     table["threshold"] = list(map(_threshold, examples.features, found.splits))

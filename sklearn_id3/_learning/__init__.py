@@ -1,1 +1,1 @@
-"""Criteria, split search and growth; pruning and smoothing."""
+"""The learner, in stages: presort, splitting, growing and sizing."""

@@ -10,11 +10,15 @@ from numpy.typing import NDArray
 from .._features.feature import Feature
 
 Map = Callable[..., Iterable[Any]]  # the built-in, or a thread pool's
+BY_ROW = ("targets", "weights", "sizes", "squared_weights", "scatter", "positions")
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Encoded rows with their targets. Every weight is positive."""
+    """Encoded rows with their targets. Every weight is positive.
+
+    An example may also stand for many rows, as a cell of a count table does.
+    """
 
     features: tuple[Feature, ...]
     columns: list[NDArray[Any]]
@@ -23,7 +27,13 @@ class Examples:
     classes: NDArray[Any] | None
     weights: NDArray[np.float64] | None = None
     sizes: NDArray[np.float64] | None = None
-    """What each row counts for in size limits and pruning. None stands for ones."""
+    """The rows that each counts for in size limits and pruning; None for ones."""
+    squared_weights: NDArray[np.float64] | None = None
+    """Summed over those rows. Given where weights are no evidence of more rows."""
+    scatter: NDArray[np.float64] | None = None
+    """In a regression count table, the weighted squared error within each cell."""
+    positions: NDArray[np.intp] | None = None
+    """Where the rows stood in the caller's table, if some were left out."""
 
     @property
     def total_weight(self) -> float:
@@ -33,11 +43,24 @@ class Examples:
     def total_size(self) -> float:
         return float(len(self.targets) if self.sizes is None else self.sizes.sum())
 
+    @property
+    def n_whole_rows(self) -> float:
+        """A count of 3 stands for three rows, but a weight of 1.2 for just one."""
+        return len(self.targets) if self.sizes is None else np.floor(self.sizes).sum()
+
     def take(self, rows: NDArray[Any]) -> "Examples":
-        return replace(
-            self,
-            columns=[column[rows] for column in self.columns],
-            targets=self.targets[rows],
-            weights=None if self.weights is None else self.weights[rows],
-            sizes=None if self.sizes is None else self.sizes[rows],
-        )
+        held = {name: getattr(self, name) for name in BY_ROW}
+        taken = {name: a[rows] for name, a in held.items() if a is not None}
+        return replace(self, columns=[column[rows] for column in self.columns], **taken)
+
+    def ranked(self) -> "Examples":
+        """Turn ordered categories into their ranks, which split as numbers do."""
+        pairs = zip(self.features, self.columns, strict=True)
+        columns = [np.where(c < 0, np.nan, c) if f.ordered else c for f, c in pairs]
+        return replace(self, features=ranked_features(self.features), columns=columns)
+
+
+def ranked_features(features: Iterable[Feature]) -> tuple[Feature, ...]:
+    return tuple(
+        Feature(f.name, "numeric", named=f.named) if f.ordered else f for f in features
+    )

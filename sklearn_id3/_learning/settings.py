@@ -1,11 +1,18 @@
 """What the learner is told: a criterion and limits, in absolute terms."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from .criteria import Criterion
+from .splitting.criteria import Criterion
 
 NO_DEPTH_LIMIT = 2**31 - 1
-CATEGORICAL_SPLITS = ("multiway", "binary", "grouped")
+CATEGORICAL_SPLITS = ("multiway", "binary", "grouped", "subset")
+
+
+class ForcedSplit(NamedTuple):
+    feature: int
+    threshold: float | None = None
+    """In the column's encoding; None leaves the place to the search."""
 
 
 @dataclass(frozen=True)
@@ -21,3 +28,9 @@ class Settings:
     impurity_threshold: float = 0.0
     min_gain: float = 0.0
     mdl: bool = False
+    directions: tuple[int, ...] = ()
+    """For each feature -1, 0 or 1, as in `Policy`; or nothing."""
+    forced: tuple[ForcedSplit, ...] = ()
+    """By depth."""
+    shortcuts: bool = True
+    """Whether fast paths are used. Tests hold the trees equal either way."""

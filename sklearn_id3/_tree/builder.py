@@ -1,4 +1,4 @@
-"""Make trees from trees. Nodes are renumbered level by level, here and only here."""
+"""Make trees from splits and from other trees, numbering their nodes by level."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,8 +7,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .ragged import Ragged, ranges
+from .._features.feature import Feature
+from .ragged import CLASS_WEIGHT, Ragged, ranges
 from .tree import NODE_ARRAYS, NODE_LISTS, Tree
+
+
+def stump(
+    features: tuple[Feature, ...],
+    classes: NDArray[Any] | None,
+    feature: int,
+    *,
+    n_branches: int,
+    default_branch: int,
+    cuts: NDArray[Any],
+    routes: NDArray[Any],
+) -> Tree:
+    """Return one split and its leaves, whose totals are zero until they are counted."""
+    is_root = np.arange(n_branches + 1) == 0
+    nothing = np.zeros(n_branches + 1)
+    return Tree(
+        features,
+        classes,
+        feature=np.where(is_root, feature, -1).astype(np.int32),
+        n_branches=np.where(is_root, n_branches, 0).astype(np.int32),
+        default_branch=np.where(is_root, default_branch, -1).astype(np.int32),
+        weight=nothing,
+        n_samples=nothing,
+        impurity=nothing,
+        cuts=Ragged.from_lengths(is_root * len(cuts), cuts),
+        routes=Ragged.from_lengths(is_root * len(routes), routes),
+        class_weights=Ragged.from_lengths(is_root * 0, np.empty(0, CLASS_WEIGHT)),
+    )
 
 
 def collapse(tree: Tree, into_leaves: NDArray[np.bool_]) -> Tree:

@@ -124,6 +124,14 @@ class Tree:
         parents = np.repeat(np.arange(self.node_count), self.n_branches)
         return _frozen(np.concatenate([[-1], parents]))
 
+    def sum_up(self, by_node: NDArray[Any]) -> NDArray[Any]:
+        """Add to each node's entry, or row, those of all the nodes below it."""
+        totals = by_node.copy()
+        for level in reversed(self.levels[1:]):
+            parents, starts = np.unique(self.parent[level], return_index=True)
+            totals[parents] += np.add.reduceat(totals[level], starts)
+        return totals
+
     @cached_property
     def is_weighted(self) -> bool:
         """Whether the weights are anything but counts of rows."""
@@ -136,7 +144,7 @@ class Tree:
     def prediction(self) -> NDArray[Any]:
         """Each node's mean, or the position of the class that it decides on."""
         if self.classes is None:
-            return self._estimates(np.arange(self.node_count))[:, 0]
+            return self.estimates(np.arange(self.node_count))[:, 0]
         if self.policy == Policy() and self.values is None:
             # The same decision, without a table of every class at every node.
             present, starts = self.class_weights.items, self.class_weights.offsets[:-1]
@@ -145,7 +153,7 @@ class Tree:
             labels = np.where(leads, present["label"], np.iinfo(np.int32).max)
             return _frozen(np.minimum.reduceat(labels, starts))
         batches = self._batches(np.arange(self.node_count))
-        decisions = [self.policy.decide(self._estimates(nodes)) for nodes in batches]
+        decisions = [self.policy.decide(self.estimates(nodes)) for nodes in batches]
         return _frozen(np.concatenate(decisions))
 
     @cached_property
@@ -158,11 +166,11 @@ class Tree:
         """What each node would lose on its training rows as a leaf.
 
         That is the cost of its decision if there are costs, and otherwise its
-        impurity times its weight.
+        impurity times its weight; either over the weight of all the rows.
         """
         if self.policy.costs:
-            return self._cost_of_decisions(self.policy)
-        return _frozen(self.impurity * self.weight)
+            return _frozen(self._cost_of_decisions(self.policy) / self.weight[0])
+        return _frozen(self.impurity * (self.weight / self.weight[0]))
 
     def predict(self, nodes: Any) -> NDArray[Any]:
         """Return the label or the number that each of these nodes predicts."""
@@ -177,7 +185,7 @@ class Tree:
         nodes = np.asarray(nodes)
         if len(nodes) > self.node_count:
             return self.probabilities(np.arange(self.node_count)).take(nodes, axis=0)
-        return favour_top_class(self._estimates(nodes))
+        return favour_top_class(self.estimates(nodes))
 
     def confidence(self, nodes: Any) -> NDArray[np.float64]:
         """Return the probability of each of these nodes' own class; NaN if none."""
@@ -200,7 +208,8 @@ class Tree:
         """Return these nodes' means or class shares, before the policy applies."""
         return self.shares(nodes) if self.values is None else self.values[nodes]
 
-    def _estimates(self, nodes: NDArray[Any]) -> NDArray[np.float64]:
+    def estimates(self, nodes: NDArray[Any]) -> NDArray[np.float64]:
+        """Return these nodes' means or class probabilities, under the policy."""
         if self._all_estimates is None:
             return self._smoothed(nodes)
         return self._all_estimates[nodes]

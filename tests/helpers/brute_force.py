@@ -84,8 +84,8 @@ class BruteForce:
             if not parts or len(parts) < 2:
                 continue
             gain, score = self.gain(parts), self.score(parts)
-            net = gain - self.charge(rows, ways)
-            if self.charge(rows, ways):
+            net = gain - self.charge(parts, ways)
+            if self.charge(parts, ways):
                 if net <= CLOSE:
                     continue
                 score *= net / gain
@@ -135,7 +135,7 @@ class BruteForce:
             levels.insert(0, self.merged(levels[0], pair))
 
         def ratio(parts):
-            net = self.gain(parts) - self.charge(rows, stirling(n, len(parts)))
+            net = self.gain(parts) - self.charge(parts, stirling(n, len(parts)))
             return (net / entropy(list(map(self.weight, parts))),)
 
         best = first_best(levels, ratio)
@@ -207,8 +207,15 @@ class BruteForce:
             totals[self.y[i]] += self.w[i]
         return totals
 
-    def charge(self, rows, ways):
-        return log2(ways) / self.size(rows) if self.split_penalty else 0
+    def charge(self, parts, ways):
+        if not self.split_penalty:
+            return 0
+        rows = [i for part in parts for i in part]
+        classes = [[i for i in rows if self.y[i] == k] for k in set(self.y)]
+        n_large = sum(self.size(members) >= 20 for members in classes)
+        return (log2(ways) + 2 * max(n_large - 2, 0) * (len(parts) - 1)) / self.size(
+            rows
+        )
 
     def weight(self, rows):
         return sum(self.w[i] for i in rows)

@@ -26,7 +26,7 @@ from sklearn_id3 import (
     from_json,
     to_json,
 )
-from sklearn_id3._learning import growth, records
+from sklearn_id3._learning.growing import grow, records
 
 
 @pytest.mark.parametrize("estimator", [ID3Classifier, OneRClassifier])
@@ -75,14 +75,14 @@ def test_a_tree_twenty_thousand_deep():
 def test_ctrl_c_stops_a_fit_that_would_take_an_hour(n_jobs, monkeypatch):
     X, y = np.arange(1e6)[:, np.newaxis], np.arange(1_000_000) % 2
     interrupt = threading.Timer(0.2, _thread.interrupt_main)
-    lay_out = growth.Dataset
+    lay_out = grow.Dataset
 
     def lay_out_then_interrupt(*arguments):
         dataset = lay_out(*arguments)
         interrupt.start()
         return dataset
 
-    monkeypatch.setattr(growth, "Dataset", lay_out_then_interrupt)
+    monkeypatch.setattr(grow, "Dataset", lay_out_then_interrupt)
     model, n_threads = ID3Classifier(n_jobs=n_jobs), threading.active_count()
     with pytest.raises(KeyboardInterrupt):
         model.fit(X, y)
@@ -93,14 +93,14 @@ def test_ctrl_c_stops_a_fit_that_would_take_an_hour(n_jobs, monkeypatch):
 
 @pytest.mark.parametrize("n_jobs", [None, 2])
 def test_a_fit_frees_its_working_memory_without_the_collector(n_jobs, monkeypatch):
-    lay_out, layouts = growth.Dataset, []
+    lay_out, layouts = grow.Dataset, []
 
     def lay_out_and_watch(*arguments):
         dataset = lay_out(*arguments)
         layouts.append(weakref.ref(dataset.orders))
         return dataset
 
-    monkeypatch.setattr(growth, "Dataset", lay_out_and_watch)
+    monkeypatch.setattr(grow, "Dataset", lay_out_and_watch)
     X, y = mixed_table(0, n_rows=30_000)
     gc.disable()
     try:

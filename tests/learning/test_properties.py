@@ -19,7 +19,8 @@ from sklearn_id3 import (
     from_json,
     to_json,
 )
-from sklearn_id3._learning import dataset, sharing
+from sklearn_id3._learning.growing import threads
+from sklearn_id3._learning.presort import dataset
 
 LIMITS = [
     {},
@@ -141,7 +142,7 @@ def test_scaling_all_weights_down_changes_nothing(criterion, scale):
 @pytest.mark.parametrize("split", SPLITS)
 @pytest.mark.parametrize("estimator", [ID3Classifier, ID3Regressor])
 def test_threads_grow_the_same_tree(estimator, split, monkeypatch):
-    monkeypatch.setattr(sharing, "_LEAST_TASK_CELLS", 0)  # share even a small table
+    monkeypatch.setattr(threads, "_LEAST_TASK_CELLS", 0)  # share even a small table
     X, y = mixed_table(1, n_rows=4000, times=True)
     X["code"] = np.random.default_rng(0).integers(0, 400, len(y))
     for weights in None, weights_of(2, 0, len(y)):

@@ -19,7 +19,7 @@ from sklearn_id3 import (
     export_text,
     split_table,
 )
-from sklearn_id3._learning.pruning import pessimistic_errors
+from sklearn_id3._learning.sizing.pruning import pessimistic_errors
 
 
 def upper_errors(n, errors, confidence):

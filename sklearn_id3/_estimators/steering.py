@@ -1,0 +1,176 @@
+"""Read ``costs``, ``monotonic_cst`` and ``forced_splits`` against the training data."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .._features.conditions import rule_text
+from .._features.feature import Feature
+from .._features.thresholds import ordered_text
+from .._features.values import canonical, identity
+from .._input.containers import from_cell
+from .._input.encoding import encode
+from .._input.messages import sample
+from .._input.selection import by_position, column_position
+from .._learning.growing.finish import route_ordered
+from .._learning.settings import ForcedSplit
+from .._tree.tree import Tree
+from .._tree.walk import walk_rules
+
+
+def read_costs(
+    costs: Mapping[Any, float] | None, classes: NDArray[Any] | None
+) -> tuple[tuple[int, int, float], ...]:
+    """Return the costs as `Policy` holds them."""
+    if not costs or classes is None:
+        return ()
+    labels = classes.tolist()
+    position = {identity(canonical(label)): k for k, label in enumerate(labels)}
+
+    def find(label: Any) -> int:
+        if (key := identity(canonical(label))) not in position:
+            raise ValueError(
+                f"costs names the label {label!r}, which y lacks. Key it by (true, "
+                f"predicted) pairs of the classes: {sample(labels, 10)}."
+            )
+        return position[key]
+
+    entries = ((find(true), find(said), float(c)) for (true, said), c in costs.items())
+    return tuple(sorted(entries))
+
+
+def read_directions(
+    constraints: Any, features: Sequence[Feature], classes: NDArray[Any] | None
+) -> tuple[int, ...]:
+    """Return -1, 0 or 1 for each feature, or nothing if all are free."""
+    if constraints is None:
+        return ()
+    if isinstance(constraints, pd.Series) and features[0].named:
+        constraints = constraints.to_dict()
+    if isinstance(constraints, Mapping):
+        given = by_position(constraints, *_columns(features), "monotonic_cst")
+        constraints = [given.get(j, 0) for j in range(len(features))]
+    if len(constraints) != len(features):
+        raise ValueError(
+            f"monotonic_cst has {len(constraints)} entries, but X has {len(features)} "
+            "columns. Give one for each, or a dict by name."
+        )
+    directions = tuple(map(int, constraints))
+    for feature, direction in zip(features, directions, strict=True):
+        if direction and feature.is_categorical and not feature.ordered:
+            raise ValueError(
+                f"monotonic_cst constrains column {feature.name!r}, whose categories "
+                "have no order. Give it one in ordered_features, or leave it free."
+            )
+    n_classes = 2 if classes is None else len(classes)
+    if any(directions) and n_classes > 2:
+        raise ValueError(
+            f"monotonic_cst needs two classes or a numeric target, but y has "
+            f"{n_classes} classes. Fit one class against the rest, or leave it out."
+        )
+    return directions if any(directions) and n_classes == 2 else ()
+
+
+def read_forced_splits(
+    entries: Sequence[Any] | None, features: Sequence[Feature]
+) -> tuple[ForcedSplit, ...]:
+    names = [feature.name for feature in features]
+    forced = []
+    for entry in entries or ():
+        # Columns may have tuples for names.
+        is_pair = isinstance(entry, tuple | list) and len(entry) == 2
+        column, at = entry if is_pair and entry not in names else (entry, None)
+        forced.append(read_split(column, at, features, "forced_splits"))
+    return tuple(forced)
+
+
+def read_split(
+    column: Any, at: Any, features: Sequence[Feature], parameter: str
+) -> ForcedSplit:
+    """Read a column and, unless it is None, the last value that goes left."""
+    j = column_position(column, *_columns(features), parameter)
+    feature = features[j]
+    if at is None:
+        return ForcedSplit(j)
+    subject = f"{parameter} cuts column {feature.name!r} at {at!r}"
+    if feature.is_categorical and not feature.ordered:
+        raise ValueError(
+            f"{subject}, but its categories have no order. Name the column alone, or "
+            "give it an order in ordered_features."
+        )
+    try:
+        (encoded,) = encode(feature, from_cell(_in_kind(feature, at)), True)
+        if np.isnan(encoded) or (feature.ordered and encoded < 0):
+            raise ValueError("A gap is no threshold.")
+    except (TypeError, ValueError) as error:
+        wanted = f"a {feature.kind} value"
+        if feature.ordered:
+            wanted = f"one of {sample(feature.categories, 10)}"
+        raise ValueError(f"{subject}. Give {wanted} as the threshold.") from error
+    return ForcedSplit(j, float(encoded))
+
+
+def check_forced_splits(
+    tree: Tree, forced: Sequence[ForcedSplit], features: Sequence[Feature]
+) -> None:
+    """Refuse a grown tree in which a forced split could not be made."""
+    if not forced:
+        return
+    thresholds = np.full(tree.node_count, np.nan)
+    thresholds[tree.cuts.owners] = tree.cuts.items["threshold"]
+    for depth, split in enumerate(forced):
+        level = tree.levels[depth]
+        is_made = tree.feature[level] == split.feature
+        if split.threshold is not None:
+            is_made &= thresholds[level] == split.threshold
+        # Where a column has one value its question is answered, so that node is free.
+        if not (is_made.any() if split.threshold is None else is_made.all()):
+            where = _where(tree, level.start + int(is_made.argmin()), features)
+            raise cannot_split(
+                f"Entry {depth} of forced_splits", split, features, where
+            )
+
+
+def cannot_split(
+    subject: str, split: ForcedSplit, features: Sequence[Feature], where: str
+) -> ValueError:
+    feature = features[split.feature]
+    if split.threshold is None:
+        return ValueError(
+            f"{subject} cannot split on {feature.name!r}: it has only one value "
+            f"{where}. Choose another column."
+        )
+    if feature.ordered:
+        at = repr(feature.categories[int(split.threshold)])
+    else:
+        at = ordered_text(feature, split.threshold)
+    return ValueError(
+        f"{subject} cuts {feature.name!r} at {at}, which leaves one side empty "
+        f"{where}. Choose a threshold among the values there, or give none."
+    )
+
+
+def _where(tree: Tree, node: int, features: Sequence[Feature]) -> str:
+    if node == 0:
+        return "in the training rows"
+    named = route_ordered(replace(tree, features=tuple(features)))
+    *_, (_, conditions) = walk_rules(named, toward=[node])
+    return f"where {rule_text(conditions, 'exact')}"
+
+
+def _columns(features: Sequence[Feature]) -> tuple[list[Hashable] | None, int]:
+    return [f.name for f in features] if features[0].named else None, len(features)
+
+
+def _in_kind(feature: Feature, value: Any) -> Any:
+    """Let text such as "2024-01-31" or "3 days" stand for a time."""
+    if feature.kind == "duration" and isinstance(value, str):
+        return pd.Timedelta(value)
+    if feature.kind == "datetime" and not isinstance(value, int | float):
+        moment = pd.Timestamp(value)
+        return moment if moment.tz else moment.tz_localize(feature.timezone)
+    return value

@@ -1,0 +1,1 @@
+"""ZeroR and OneR."""

@@ -1,0 +1,1 @@
+"""Apply splits to rows, node after node, and record the tree."""

@@ -1,0 +1,58 @@
+"""Direct the growth of a tree: from rows, or a step at a time from count tables."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..._tree.tree import Tree
+from ..examples import Examples
+from ..presort.count_tables import CountTables
+from ..presort.dataset import Dataset
+from ..settings import Settings
+from ..splitting.candidates import let_signals_in
+from .depth_first import PENDING, Grower
+from .records import assemble
+from .threads import ONE_THREAD, SharedGrowth, Threads
+
+
+def grow(
+    examples: Examples,
+    settings: Settings,
+    threads: Threads = ONE_THREAD,
+    depth: int = 0,
+) -> Tree:
+    """Grow the subtree of a node at this depth. Threads do not change it.
+
+    It splits ordered categories by rank, and lacks what printing a threshold needs,
+    until `finish` is called.
+    """
+    return grow_dataset(
+        Dataset(examples.ranked(), threads.map), settings, threads, depth
+    )
+
+
+def split_counts(tables: Sequence[Examples], settings: Settings, depth: int) -> Tree:
+    """Return a node as `grow` would make it, with its children as leaves.
+
+    `CountTables` describes the tables.
+    """
+    one_step = replace(settings, max_depth=min(settings.max_depth, depth + 1))
+    dataset = CountTables([table.ranked() for table in tables])
+    return grow_dataset(dataset, one_step, depth=depth)
+
+
+def grow_dataset(
+    dataset: Dataset, settings: Settings, threads: Threads = ONE_THREAD, depth: int = 0
+) -> Tree:
+    """As `grow`, using up rows that are already laid out."""
+    root = np.array([(0, dataset.n_positions, depth)], PENDING)
+    features, classes = dataset.examples.features, dataset.examples.classes
+    if threads.pool is None:
+        pieces = [Grower(dataset, settings, let_signals_in).grow(root, True)[0]]
+    else:
+        pieces = SharedGrowth(dataset, settings, threads.pool, threads.count).grow(root)
+    # Each stage lets go of its memory for the next: fresh pages are slow to get.
+    del dataset
+    arrays = assemble(pieces, classes is None, threads.map, threads.count)
+    return Tree(features, classes, **arrays)

@@ -1,0 +1,1 @@
+"""Lay the data out once, so that no node sorts anything."""

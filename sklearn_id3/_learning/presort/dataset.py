@@ -1,0 +1,157 @@
+"""Training rows, laid out for growth."""
+
+from copy import copy
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._features.feature import GAP, Feature
+from ..examples import Examples, Map
+from .packing import keep_rows, pack_codes, write_order, write_sort_keys
+
+ENTRY = np.dtype([("row", "i4"), ("label", "i4")])
+
+# A categorical column is counted in a dense value-by-class table if that is at most
+# this large. Otherwise it is sorted like a number, so only occupied cells cost.
+MAX_DENSE_CELLS = 1024
+_MAX_DENSE_CODES = 256
+_ROWS_PER_PACK = 65_536  # one thread's task
+_XLOGX_LENGTH = 65_536
+
+
+class Dataset:
+    """Examples laid out so that a node is one range of positions in every order.
+
+    Order 0 lists the rows as they came; each further order lists them by one sorted
+    column, gaps last. A split partitions its range in every order stably, so nothing
+    is sorted twice, and threads that grow different nodes share no writes. Growth
+    thus uses a dataset up; `take` makes another without sorting again.
+
+    A column's *slot* is its place among the dense columns, or among the sorted ones.
+    """
+
+    is_counts = False
+
+    def __init__(self, examples: Examples, map_: Map = map) -> None:
+        self._describe(examples)
+        has_gaps = [
+            feature.is_categorical and bool(column.min() == GAP)
+            for feature, column in zip(examples.features, examples.columns, strict=True)
+        ]
+        most_dense_codes = min(_MAX_DENSE_CODES, MAX_DENSE_CELLS // self.n_classes)
+        dense, ordered = self._assign_slots(has_gaps, most_dense_codes)
+        self.codes = self._pack(dense, map_)
+        self.values = [
+            as_floats(examples.features[j], examples.columns[j]) for j in ordered
+        ]
+        orders = np.empty((1 + len(ordered), self.n_rows), ENTRY)
+        orders["row"][0] = np.arange(self.n_rows, dtype=np.int32)
+        orders["label"][0] = self.labels
+        self.has_ties = np.fromiter(map_(self._sort, self.values, orders[1:]), np.uint8)
+        last_values = map(np.take, self.values, orders["row"][1:, -1])
+        self.has_gaps = np.isnan(list(last_values)).view(np.uint8)
+        self._set_orders(orders.ravel(), [self.n_rows] * len(orders))
+
+    def take(self, is_kept: NDArray[np.bool_], examples: Examples) -> Self:
+        """Lay out some of the rows. `examples` are all of them, perhaps reweighted."""
+        n_orders, n_kept = 1 + len(self.values), np.count_nonzero(is_kept)
+        orders = np.empty(n_orders * n_kept + 1, ENTRY)
+        keep_rows(self.orders, is_kept.view(np.uint8), orders)
+        subset = copy(self)
+        subset.examples = examples
+        subset._set_orders(orders[:-1], [n_kept] * n_orders)
+        return subset
+
+    def _describe(self, examples: Examples) -> None:
+        self.examples = examples
+        self.n_rows = len(examples.targets)
+        self.n_classes = 1 if examples.classes is None else len(examples.classes)
+        self.labels = examples.targets
+        if examples.classes is None:
+            self.labels = np.zeros(self.n_rows, np.int32)
+
+    def _assign_slots(
+        self, has_gaps: list[bool], most_dense_codes: int
+    ) -> tuple[list[int], list[int]]:
+        """Return the dense columns and the sorted ones."""
+        features = self.examples.features
+        dense: list[int] = []
+        ordered: list[int] = []
+        self.n_codes, self.slot = np.zeros((2, len(features)), np.int32)
+        self.is_dense = np.zeros(len(features), np.uint8)
+        for j, feature in enumerate(features):
+            group = ordered
+            if feature.is_categorical:
+                self.n_codes[j] = n_codes = len(feature.categories) + has_gaps[j]
+                if n_codes <= most_dense_codes:
+                    group, self.is_dense[j] = dense, True
+            self.slot[j] = len(group)
+            group.append(j)
+        self.cell_offsets = np.zeros(len(dense) + 1, np.int32)
+        np.cumsum(self.n_codes[dense], out=self.cell_offsets[1:])
+        self.block_starts, self.code_shifts = _form_blocks(self.cell_offsets.tolist())
+        self.xlogx = self._tabulate_xlogx(has_sorted=bool(ordered))
+        return dense, ordered
+
+    def _set_orders(self, orders: NDArray[Any], lengths: Any) -> None:
+        self.orders = orders
+        self.order_starts = np.cumsum([0, *lengths], dtype=np.intp)
+        self.n_positions = int(lengths[0])
+        self.spare_order = np.empty(max(lengths), ENTRY)  # a node uses its own range
+
+    def _pack(self, dense: list[int], map_: Map) -> NDArray[np.uint8]:
+        codes = np.empty((self.n_rows, len(dense)), np.uint8)
+        columns = [self.examples.columns[j] for j in dense]
+        n_categories = [len(self.examples.features[j].categories) for j in dense]
+
+        def pack(start: int) -> None:
+            rows = range(self.n_rows)[start : start + _ROWS_PER_PACK]
+            pack_codes(columns, n_categories, self.code_shifts, codes, rows)
+
+        list(map_(pack, range(0, self.n_rows, _ROWS_PER_PACK)))
+        return codes
+
+    def _sort(self, values: NDArray[np.float64], order: NDArray[Any]) -> bool:
+        """Fill a column's order; return whether any of its values are equal."""
+        in_order = np.empty(self.n_rows)
+        out = self.labels, order, in_order
+        # Sorting integers that carry the row is about twice as fast as argsort.
+        row_mask = (1 << self.n_rows.bit_length()) - 1
+        keys = np.empty(self.n_rows, np.uint64)
+        write_sort_keys(values, row_mask, keys)
+        keys.sort()
+        if not write_order(keys, row_mask, values, *out):
+            write_order(values.argsort().astype(np.uint64), row_mask, values, *out)
+        return bool((in_order[1:] == in_order[:-1]).any())
+
+    def _tabulate_xlogx(self, has_sorted: bool) -> NDArray[np.float64]:
+        weights = self.examples.weights
+        if weights is not None and not np.array_equal(weights, np.floor(weights)):
+            return np.empty(0)
+        # The scan of unweighted sorted columns looks up every count.
+        length = self.n_rows if has_sorted and weights is None else _XLOGX_LENGTH
+        x = np.arange(min(self.examples.total_weight, length) + 1, dtype=float)
+        return x * np.log2(np.maximum(x, 1))
+
+
+def as_floats(feature: Feature, column: NDArray[Any]) -> NDArray[np.float64]:
+    """Return a column as it is sorted: a categorical one's gaps are its last code."""
+    if not feature.is_categorical:
+        return column
+    return np.where(column == GAP, np.float64(len(feature.categories)), column)
+
+
+def _form_blocks(offsets: list[int]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Group dense columns into blocks whose cells one byte can number.
+
+    Each code is stored plus its column's shift within the block, so that counting it
+    takes no arithmetic. Returns the blocks' first columns and an end, and the shifts.
+    """
+    starts, shifts = [0], []
+    for slot, (start, end) in enumerate(pairwise(offsets)):
+        if end - offsets[starts[-1]] > _MAX_DENSE_CODES:
+            starts.append(slot)
+        shifts.append(start - offsets[starts[-1]])
+    return np.array([*starts, len(shifts)], np.int32), np.array(shifts, np.int32)

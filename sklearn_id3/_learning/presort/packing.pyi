@@ -1,0 +1,26 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+def pack_codes(
+    columns: list[NDArray[Any]],
+    n_categories: list[int],
+    shifts: NDArray[np.int32],
+    codes: NDArray[np.uint8],
+    rows: range,
+) -> None: ...
+def write_sort_keys(
+    values: NDArray[np.float64], row_mask: int, keys: NDArray[np.uint64]
+) -> None: ...
+def write_order(
+    keys: NDArray[np.uint64],
+    row_mask: int,
+    values: NDArray[np.float64],
+    labels: NDArray[np.int32],
+    order: NDArray[Any],
+    sorted_values: NDArray[np.float64],
+) -> bool: ...
+def keep_rows(
+    orders: NDArray[Any], is_kept: NDArray[np.uint8], out: NDArray[Any]
+) -> None: ...

@@ -1,0 +1,37 @@
+from libc.stdint cimport int32_t, uint8_t
+
+from ..._tree.columns cimport Columns
+
+cdef packed struct Entry:
+    int32_t row
+    int32_t label  # beside the row, so that scans read memory in order
+
+
+cdef class DatasetView:
+    # `Dataset` and `Examples` describe these.
+    cdef Py_ssize_t n_rows, n_classes, n_features, n_sorted, most_codes
+    cdef bint is_regression, is_weighted, has_sizes, has_squared_weights, is_counts
+    cdef const double[::1] targets, weights, sizes, squared_weights, scatter, xlogx
+    cdef const int32_t[::1] n_codes, slot
+    cdef const uint8_t[::1] is_dense
+    # Dense columns, by slot.
+    cdef const uint8_t[:, ::1] codes
+    cdef const int32_t[::1] cell_offsets, block_starts, code_shifts
+    # Sorted columns, by slot.
+    cdef Columns columns
+    cdef const uint8_t[::1] has_gaps, has_ties
+    cdef Entry[::1] orders, spare_order
+    cdef const Py_ssize_t[::1] order_starts
+
+
+cdef inline const double* sorted_column(DatasetView data, int slot) noexcept nogil:
+    """Return a sorted column's values, by row."""
+    return <const double*> data.columns.at[slot].data
+
+
+cdef inline double weight_of(DatasetView data, Py_ssize_t row) noexcept nogil:
+    return data.weights[row] if data.is_weighted else 1
+
+
+cdef inline double size_of(DatasetView data, Py_ssize_t row) noexcept nogil:
+    return data.sizes[row] if data.has_sizes else 1

@@ -1,0 +1,32 @@
+"""A `Dataset`, readable without the GIL."""
+
+cimport cython
+
+
+@cython.final
+cdef class DatasetView:
+    def __init__(self, dataset):
+        examples = dataset.examples
+        self.n_rows, self.n_classes = dataset.n_rows, dataset.n_classes
+        self.n_features, self.n_sorted = len(examples.features), len(dataset.values)
+        self.most_codes = dataset.n_codes.max(initial=0)
+        self.is_regression = examples.classes is None
+        self.is_weighted = examples.weights is not None
+        self.has_sizes = examples.sizes is not None
+        self.has_squared_weights = examples.squared_weights is not None
+        self.is_counts = dataset.is_counts
+
+        self.targets = examples.targets if self.is_regression else None
+        self.weights, self.sizes = examples.weights, examples.sizes
+        self.squared_weights, self.scatter = examples.squared_weights, examples.scatter
+        self.xlogx = dataset.xlogx
+        self.n_codes, self.slot = dataset.n_codes, dataset.slot
+        self.is_dense = dataset.is_dense
+
+        self.codes, self.cell_offsets = dataset.codes, dataset.cell_offsets
+        self.block_starts, self.code_shifts = dataset.block_starts, dataset.code_shifts
+
+        self.columns = Columns(dataset.values, [-1] * self.n_sorted, self.n_rows)
+        self.has_gaps, self.has_ties = dataset.has_gaps, dataset.has_ties
+        self.orders, self.spare_order = dataset.orders, dataset.spare_order
+        self.order_starts = dataset.order_starts

@@ -1,0 +1,1 @@
+"""Choose how much of a grown tree to keep."""

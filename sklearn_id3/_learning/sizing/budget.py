@@ -1,0 +1,48 @@
+"""Pruning to a limit on the number of leaves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._tree.builder import collapse
+from ..._tree.tree import Tree
+from ..settings import ForcedSplit
+from .pruning import Mask, protected_splits
+from .subtrees import CheapestSubtrees
+
+
+def prune_to_budget(
+    tree: Tree, most_leaves: int, forced: Sequence[ForcedSplit]
+) -> Tree:
+    """Return the subtree of least impurity among those within the budget."""
+    if tree.n_leaves <= most_leaves:
+        return tree
+    protected = protected_splits(tree, forced)
+    if (needed := fewest_leaves(tree, protected)) > most_leaves:
+        raise ValueError(
+            f"forced_splits make {needed} leaves, but max_leaf_nodes is {most_leaves}. "
+            "Raise max_leaf_nodes, or force fewer splits."
+        )
+    impurities = tree.impurity * tree.weight
+    (leaves,) = leaves_within(tree, impurities, np.zeros(1), protected, most_leaves).T
+    return collapse(tree, leaves)
+
+
+def fewest_leaves(tree: Tree, protected: Mask) -> int:
+    return 1 + int((tree.n_branches[protected] - 1).sum())
+
+
+def leaves_within(
+    tree: Tree,
+    leaf_costs: NDArray[np.float64],
+    prices: NDArray[np.float64],
+    protected: Mask,
+    most_leaves: int,
+) -> Mask:
+    """Mark, in a column for each price of a leaf, the cheapest subtree's leaves."""
+    subtrees = CheapestSubtrees(tree, leaf_costs, protected.view(np.uint8), most_leaves)
+    totals = subtrees.costs + np.outer(prices, np.arange(len(subtrees.costs)))
+    # Of the sizes that differ only by rounding, the smallest is taken.
+    is_least = totals <= totals.min(axis=1, keepdims=True) + 1e-12 * leaf_costs[0]
+    return np.column_stack(list(map(subtrees.leaves, is_least.argmax(axis=1))))

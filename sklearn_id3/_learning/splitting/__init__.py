@@ -1,0 +1,1 @@
+"""Find one node's best split, from rows or from count tables."""

@@ -1,0 +1,61 @@
+"""Every feature's best split at one node, as the learner itself finds them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._features.feature import Feature
+from ..examples import Examples
+from ..presort.dataset import Dataset
+from ..settings import Settings
+from .criteria import Criterion
+from .report import report_best_splits
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """What the splitter makes of some rows taken as one node."""
+
+    impurity: float
+    stop: str | None
+    """Why the node would be a leaf, as in `report.STOPS`."""
+    best: int
+    """The feature that would split the node, or -1."""
+    splits: list[dict[str, Any]]
+    """For each feature, the fields of `Split`, and each row's branch."""
+
+    def column(self, field: str) -> NDArray[np.float64]:
+        return np.array([split[field] for split in self.splits], float)
+
+    @property
+    def remaining(self) -> NDArray[np.float64]:
+        """The mean impurity of each split's branches, by the criterion's measure."""
+        return np.maximum(self.impurity - self.column("decrease"), 0)
+
+
+def let_signals_in() -> None:
+    """Do nothing: entering any Python function lets a pending Ctrl-C be raised."""
+
+
+def find_candidates(
+    examples: Examples, settings: Settings, depth: int = 0
+) -> Candidates:
+    """Search a node. The threshold of an ordered category is among its codes."""
+    dataset = Dataset(examples.ranked())
+    return Candidates(*report_best_splits(dataset, settings, depth, let_signals_in))
+
+
+def partitioned(examples: Examples, partitions: list[NDArray[Any]]) -> Examples:
+    """Replace the columns by categorical ones: each row's branch in some splits."""
+    features = tuple(
+        Feature(j, "categorical", tuple(range(int(branches.max()) + 1)))
+        for j, branches in enumerate(partitions)
+    )
+    return replace(examples, features=features, columns=partitions)
+
+
+def measure(examples: Examples, criterion: Criterion) -> Candidates:
+    """Score each column's split by a criterion, under no limits."""
+    return find_candidates(examples, Settings(criterion))

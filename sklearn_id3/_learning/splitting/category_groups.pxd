@@ -1,0 +1,28 @@
+from libc.stdint cimport int32_t
+
+from .category_table cimport CategoryTable
+from .node cimport Node
+from .rules cimport Rules
+from .split cimport Split
+
+
+cdef class Grouper:
+    cdef Rules rules
+    cdef Node node
+    cdef CategoryTable table
+    cdef const double[:, ::1] log_shares
+    cdef int32_t[::1] group_of_branch
+    # By group. A group keeps the number of the first of those merged into it.
+    cdef double[:, ::1] amounts, losses
+    cdef double[::1] weights, purities, joined
+    cdef int32_t[::1] alive, merged_into, merged_at
+
+    cdef double merge_branches(self, Split* split) noexcept nogil
+    cdef Py_ssize_t start_groups(self) noexcept nogil
+    cdef Py_ssize_t bin_branches(self) noexcept nogil
+    cdef void merge_nearest(self, Py_ssize_t n_alive) noexcept nogil
+    cdef void measure_loss(self, Py_ssize_t a, Py_ssize_t b) noexcept nogil
+    cdef double group_purity(
+        self, const double* amounts, double weight
+    ) noexcept nogil
+    cdef double bits(self, Py_ssize_t n_groups) noexcept nogil

@@ -1,0 +1,181 @@
+"""The totals of the node that is being split."""
+
+cimport cython
+from libc.math cimport log
+
+from .criteria cimport CHI_SQUARE, purity, term
+
+import numpy as np
+
+# Decreases tie within this share of the largest possible, plus the formulas' rounding.
+cdef double TIE = 1e-10
+cdef double ROUNDING = 1e-14
+# By chance alone, each further class of some size adds about 0.7 bits to a branch's
+# gain, and more to the best of many.
+cdef double BITS_PER_CLASS = 2
+cdef double ROWS_OF_A_CLASS = 20
+
+
+@cython.final
+cdef class Node:
+    def __init__(self, DatasetView data):
+        # Scratch by row is each thread's own, or they would fight over cache lines.
+        self.residuals = np.empty(data.n_rows if data.is_regression else 0)
+        n = data.n_classes
+        self.label_of, self.number_of, self.counts = np.zeros((3, n), np.int32)
+        self.label_weights, self.label_sizes = np.zeros((2, n))
+        self.label_squared_weights, self.totals, self.rarity = np.zeros((3, n))
+        self.lookups.n_xlogx = data.xlogx.shape[0]
+        self.lookups.xlogx = &data.xlogx[0] if data.xlogx.shape[0] else NULL
+        self.lookups.rarity = &self.rarity[0]
+
+    cdef void enter(
+        self, DatasetView data, Py_ssize_t start, Py_ssize_t end, int depth
+    ) noexcept nogil:
+        """Become the node that holds these positions."""
+        self.start, self.n_rows, self.depth = start, end - start, depth
+        self.total_classes(data)
+        if data.is_regression:
+            self.total_residuals(data)
+
+    cdef void total_classes(self, DatasetView data) noexcept nogil:
+        cdef const Entry* rows = node_rows(data, self)
+        cdef Py_ssize_t i, label
+        cdef int32_t* counts = &self.counts[0]
+        for label in range(data.n_classes):
+            counts[label] = 0
+        if data.is_regression:
+            counts[0] = self.n_rows
+        else:
+            for i in range(self.n_rows):
+                counts[rows[i].label] += 1
+        if data.is_weighted:
+            sum_by_label(data, self, &data.weights[0], &self.label_weights[0])
+        if data.has_sizes:
+            sum_by_label(data, self, &data.sizes[0], &self.label_sizes[0])
+
+        self.n_classes = 0
+        self.weight = self.size = 0
+        for label in range(data.n_classes):
+            if not counts[label]:
+                continue
+            if not data.is_weighted:
+                self.label_weights[label] = counts[label]
+            if not data.has_sizes:
+                self.label_sizes[label] = counts[label]
+            i = self.n_classes
+            self.label_of[i], self.number_of[label] = label, i
+            self.totals[i] = self.label_weights[label]
+            self.weight += self.totals[i]
+            self.size += self.label_sizes[label]
+            self.n_classes += 1
+        self.is_pure = self.n_classes == 1
+
+    cdef void total_residuals(self, DatasetView data) noexcept nogil:
+        """Centre the targets on this node's mean, so that large ones lose nothing."""
+        cdef const Entry* rows = node_rows(data, self)
+        cdef Py_ssize_t i, row
+        cdef double first = data.targets[rows[0].row]
+        cdef double residual, total = 0, squares = 0
+        cdef bint differs = False
+        for i in range(self.n_rows):
+            row = rows[i].row
+            total += weight_of(data, row) * (data.targets[row] - first)
+            differs |= data.targets[row] != first
+        self.mean = first + total / self.weight
+        if data.is_counts:
+            for i in range(self.n_rows):
+                squares += data.scatter[rows[i].row]
+        self.is_pure = not differs and squares == 0
+
+        total = 0
+        for i in range(self.n_rows):
+            row = rows[i].row
+            residual = data.targets[row] - self.mean
+            self.residuals[row] = weight_of(data, row) * residual
+            total += self.residuals[row]
+            squares += self.residuals[row] * residual
+        self.totals[0] = total
+        self.squared_error = squares
+
+    cdef void measure_impurity(self, DatasetView data, Rules rules) noexcept nogil:
+        self.impurity = 0
+        if not self.is_pure:
+            self.prepare_measure(data, rules.impurity)
+            self.impurity = self.most_decrease[<int> rules.impurity]
+
+    cdef void prepare_search(self, DatasetView data, Rules rules) noexcept nogil:
+        """Make ready all else that a search needs, after `measure_impurity`."""
+        cdef Py_ssize_t row
+        if self.is_pure or rules.measure != rules.impurity:
+            self.prepare_measure(data, rules.measure)
+        if rules.information != rules.measure:
+            self.prepare_measure(data, rules.information)
+        if rules.mdl:
+            self.prepare_penalty(data)
+        if data.is_counts and data.is_regression:
+            for row in range(data.n_rows):  # each column has cells of its own
+                self.residuals[row] = data.weights[row] * (data.targets[row] - self.mean)
+
+    cdef void prepare_measure(self, DatasetView data, Measure measure) noexcept nogil:
+        """Find the node's own purity, and how far a perfect split would raise it."""
+        cdef Py_ssize_t k, m = measure
+        cdef double alone, perfect = 0
+        if measure == CHI_SQUARE:
+            for k in range(self.n_classes):
+                self.rarity[k] = self.weight / self.totals[k]
+        self.purity[m] = branch_purity(
+            measure, self.lookups, &self.totals[0], self.n_classes, self.weight
+        )
+        if data.is_regression:
+            perfect = self.squared_error
+        else:
+            for k in range(self.n_classes):
+                alone = term(measure, self.lookups, k, self.totals[k])
+                perfect += purity(measure, self.lookups, alone, self.totals[k])
+        self.most_decrease[m] = max(decrease_to(self, measure, perfect), 0.0)
+        self.tolerance[m] = TIE * self.most_decrease[m]
+        if not data.is_regression:
+            self.tolerance[m] += ROUNDING
+
+    cdef void prepare_penalty(self, DatasetView data) noexcept nogil:
+        cdef Py_ssize_t k, n_large = 0
+        for k in range(self.n_classes):
+            n_large += self.label_sizes[self.label_of[k]] >= ROWS_OF_A_CLASS
+        self.bits_per_branch = BITS_PER_CLASS * max(n_large - 2, 0)
+        # Under normal errors, a bit a row is this much of the variance.
+        self.gain_per_bit = 1
+        if data.is_regression:
+            self.gain_per_bit = 2 * log(2) * self.squared_error / self.weight
+        self.evidence = self.size
+        if data.has_squared_weights:
+            self.evidence = self.weight / design_effect(data, self)
+
+
+cdef double design_effect(DatasetView data, Node node) noexcept nogil:
+    """Return how much weight is worth one independent row (Rao and Scott, 1981).
+
+    A class counts by its typical weight, and the more the rarer it is.
+    """
+    cdef double* squares = &node.label_squared_weights[0]
+    cdef double weight, effect = 0, total = 0, others
+    cdef Py_ssize_t k, label
+    sum_by_label(data, node, &data.squared_weights[0], squares)
+    for k in range(node.n_classes):
+        label = node.label_of[k]
+        weight = node.label_weights[label]
+        others = node.weight - weight if node.n_classes > 1 else 1
+        effect += others * (squares[label] / weight)
+        total += others
+    return effect / total
+
+
+cdef void sum_by_label(
+    DatasetView data, Node node, const double* by_row, double* sums
+) noexcept nogil:
+    cdef const Entry* rows = node_rows(data, node)
+    cdef Py_ssize_t i
+    for i in range(data.n_classes):
+        sums[i] = 0
+    for i in range(node.n_rows):
+        sums[rows[i].label] += by_row[rows[i].row]

@@ -1,0 +1,306 @@
+"""Move sorted rows from right to left, and find the best place to cut.
+
+`scan_runs` serves every measure and any weights. The two commonest unweighted cases
+have shortcuts, which restate their measure as a running sum.
+
+Every class measure is convex along a run of rows of one class, so the run's best cut
+is the first or the last that is allowed in it. Under a direction any cut may be the
+last that is allowed, so there, as in regression, each value is a run.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, sqrt
+from libc.string cimport memset
+
+from ..presort.view cimport weight_of
+from .criteria cimport ENTROPY, MAJORITY, SQUARES, Lookups, combine, purity, term
+from .node cimport amount_of, decrease_to
+from .split cimport compare_within_feature, to_beat_after
+
+import numpy as np
+
+cdef extern from *:
+    bint unlikely(bint condition) noexcept nogil  # a hint that Cython defines
+
+# Sides this close, in probability or in standard deviations, go in either direction.
+cdef double LEVEL = 1e-10
+
+RUN = np.dtype([("amount", "f8"), ("weight", "f8"), ("label", "i4"), ("end", "i4")])
+
+
+@cython.final
+cdef class Scanner:
+    def __init__(self, DatasetView data, Rules rules, Node node):
+        self.data, self.rules, self.node = data, rules, node
+        n_rows = data.spare_order.shape[0] if data.n_sorted else 0
+        self.run_ends = np.empty(n_rows, np.int32)
+        self.runs = np.empty(n_rows, RUN)
+        self.purities = np.empty((2, n_rows))
+        self.sides = np.empty((2, data.n_classes))
+        self.left_counts = np.empty(data.n_classes, np.int32)
+
+    cdef Left best_cut(self, Scan scan, Split* split) noexcept nogil:
+        """Return what the best cut leaves on its left, and set its decrease and gain."""
+        if self.rules.shortcuts and not (self.data.is_weighted or scan.direction):
+            if self.data.is_regression:
+                return self.scan_residuals(scan, split)
+            if self.rules.measure == ENTROPY and not self.rules.needs_gain:
+                return self.scan_counts(scan, split)
+        return self.scan_runs(scan, split)
+
+    cdef Left scan_counts(self, Scan scan, Split* split) noexcept nogil:
+        """Move a run of one class at a time, updating the gain by six lookups."""
+        cdef int32_t* ends = &self.run_ends[0]
+        cdef Py_ssize_t i, j, n_runs = end_classes(scan.rows, 0, scan.last, ends)
+        cdef Py_ssize_t n = scan.n_rows
+        cdef const double* xlogx = self.node.lookups.xlogx
+        cdef int32_t* left = &self.left_counts[0]
+        cdef const int32_t* counts = &self.node.counts[0]
+        cdef const Entry* rows = scan.rows
+        cdef double before = 0, after, cells = 0, to_beat = scan.to_beat * n
+        cdef Py_ssize_t label, n_left, n_right, end, start = 0
+        cdef Left best = Left(0, 0)
+        for i in range(self.node.n_classes):
+            left[self.node.label_of[i]] = 0
+        for j in range(n_runs):
+            end, label = ends[j], rows[start].label
+            n_left = left[label]
+            n_right = counts[label] - n_left
+            left[label] = n_left + end - start
+            cells += moved(xlogx, n_left, n_right, end - start)
+            after = cells - moved(xlogx, 0, n, end)
+            # Few runs come near the best, so only those pay to look at the values.
+            if unlikely(max(before, after) > to_beat):
+                to_beat = self.try_run(&scan, start, end, cells, to_beat, &best, split)
+            start, before = end, after
+        return best
+
+    cdef double try_run(
+        self,
+        const Scan* scan,
+        Py_ssize_t start,
+        Py_ssize_t end,
+        double cells,
+        double to_beat,
+        Left* best,
+        Split* split,
+    ) noexcept nogil:
+        """Try the outer cuts of the run just moved; return the new gain to beat."""
+        cdef const double* xlogx = self.node.lookups.xlogx
+        cdef Py_ssize_t last, cut, label = scan.rows[start].label, n = scan.n_rows
+        cdef Py_ssize_t n_left = self.left_counts[label]
+        cdef Py_ssize_t n_right = self.node.counts[label] - n_left
+        cdef double gain
+        for last in range(2):
+            cut = outer_cut(scan[0], start, end, last)
+            if cut == 0:
+                break
+            gain = cells + moved(xlogx, n_left, n_right, cut - end)
+            gain -= moved(xlogx, 0, n, cut)
+            if gain > to_beat:
+                best[0] = Left(cut, cut)
+                split.decrease = split.gain = gain / n
+                to_beat = to_beat_after(gain, self.node.tolerance[<int> ENTROPY] * n)
+        return to_beat
+
+    cdef Left scan_residuals(self, Scan scan, Split* split) noexcept nogil:
+        """The decrease is the left residuals' sum, squared, over both sides' sizes."""
+        cdef const double* residuals = &self.node.residuals[0]
+        cdef Py_ssize_t i, cut = 0, n = scan.n_rows
+        cdef double off_centre = self.node.totals[0] / n  # the mean was rounded
+        cdef double sizes, total = 0, to_beat = scan.to_beat
+        for i in range(scan.last):
+            total += residuals[scan.rows[i].row] - off_centre
+            sizes = (i + 1) * (n - 1 - i)
+            if total * total > to_beat * sizes and may_cut_after(scan, i):
+                cut = i + 1
+                split.decrease = split.gain = total * total / sizes
+                to_beat = to_beat_after(split.gain, self.node.tolerance[<int> SQUARES])
+        return Left(cut, cut)
+
+    cdef Left scan_runs(self, Scan scan, Split* split) noexcept nogil:
+        cdef Measure measure = self.rules.measure
+        cdef Py_ssize_t j, n_runs = self.list_runs(scan)
+        cdef double* by_measure = &self.purities[0, 0]
+        cdef double* by_information = by_measure
+        if scan.direction:
+            self.forbid_wrong_direction(scan, n_runs)
+        self.sweep(measure, n_runs, by_measure)
+
+        # Only cuts near the highest purity can win, or tie with one that does.
+        cdef double least = -INFINITY
+        for j in range(n_runs):
+            if self.runs[j].end:
+                least = max(least, by_measure[j])
+        cdef double tolerance = self.node.tolerance[<int> measure]
+        cdef Left best = Left(0, 0)
+        if decrease_to(self.node, measure, least) + tolerance < scan.to_beat:
+            return best
+        least -= tolerance * self.node.weight
+        if self.rules.needs_gain:
+            by_information = &self.purities[1, 0]
+            self.sweep(self.rules.information, n_runs, by_information)
+
+        cdef Measure information = self.rules.information
+        cdef double decrease, gain, left_weight = 0
+        cdef int order
+        for j in range(n_runs):
+            left_weight += self.runs[j].weight
+            if self.runs[j].end and by_measure[j] >= least:
+                decrease = decrease_to(self.node, measure, by_measure[j])
+                gain = decrease_to(self.node, information, by_information[j])
+                order = compare_within_feature(
+                    self.rules, self.node, decrease, gain, split
+                )
+                if order > 0:
+                    split.decrease, split.gain = decrease, gain
+                    best = Left(self.runs[j].end, left_weight)
+        return best
+
+    cdef Py_ssize_t list_runs(self, Scan scan) noexcept nogil:
+        """Sum the rows into runs, and return how many there are."""
+        cdef int32_t* ends = &self.run_ends[0]
+        cdef Py_ssize_t j, end, start = 0, n = scan.n_rows
+        cdef Py_ssize_t n_runs = self.end_runs(scan, 0, scan.first, ends)
+        n_runs += self.end_runs(scan, scan.first, scan.last, ends + n_runs)
+        n_runs += self.end_runs(scan, scan.last, n, ends + n_runs)
+        cdef Run* run
+        for j in range(n_runs):
+            run, end = &self.runs[j], ends[j]
+            run.label = self.node.number_of[scan.rows[start].label]
+            run.end = end if end <= scan.last and may_cut_after(scan, end - 1) else 0
+            run.amount = run.weight = end - start
+            if self.data.is_weighted or self.data.is_regression:
+                self.add_up(scan.rows + start, end - start, run)
+            start = end
+        return n_runs
+
+    cdef Py_ssize_t end_runs(
+        self, Scan scan, Py_ssize_t start, Py_ssize_t stop, int32_t* ends
+    ) noexcept nogil:
+        """List the ends of the runs in a range, and return how many there are.
+
+        A run lies within one value, or has a value to each row.
+        """
+        if start == stop:
+            return 0
+        cdef bint at_each_value = (
+            self.data.is_regression or scan.direction != 0 or not self.rules.shortcuts
+        )
+        if not scan.has_ties and not at_each_value:
+            return end_classes(scan.rows, start, stop, ends)
+        cdef Py_ssize_t i, n_runs = 0
+        cdef bint before = start > 0 and is_tie(scan, start - 1)
+        cdef bint after, here = start + 1 < scan.n_rows and is_tie(scan, start)
+        for i in range(start + 1, stop):
+            after = i + 1 < scan.n_rows and is_tie(scan, i)
+            ends[n_runs] = i
+            n_runs += (scan.rows[i].label != scan.rows[i - 1].label) | (
+                (not here) & (before | after | at_each_value)
+            )
+            before, here = here, after
+        ends[n_runs] = stop
+        return n_runs + 1
+
+    cdef void add_up(self, const Entry* rows, Py_ssize_t n, Run* run) noexcept nogil:
+        cdef double amount = 0, weight = 0
+        cdef Py_ssize_t i
+        for i in range(n):
+            amount += amount_of(self.data, self.node, rows[i].row)
+            weight += weight_of(self.data, rows[i].row)
+        run.amount, run.weight = amount, weight
+
+    cdef void forbid_wrong_direction(self, Scan scan, Py_ssize_t n_runs) noexcept nogil:
+        """Compare the left side's mean, or last class's share, with the node's."""
+        cdef Py_ssize_t j, last_class = self.node.n_classes - 1
+        cdef double overall = self.node.totals[last_class] / self.node.weight
+        cdef double level = LEVEL, amount = 0, weight = 0
+        if self.data.is_regression:
+            level *= sqrt(self.node.squared_error / self.node.weight)
+        for j in range(n_runs):
+            amount += self.runs[j].amount * (self.runs[j].label == last_class)
+            weight += self.runs[j].weight
+            # Gaps are neither high nor low, so they can be split off either way.
+            if self.runs[j].end != scan.first_gap:
+                if scan.direction * (amount / weight - overall) > level:
+                    self.runs[j].end = 0
+
+    cdef void sweep(
+        self, Measure measure, Py_ssize_t n_runs, double* out
+    ) noexcept nogil:
+        """Give the compiler a constant measure, so that its loop tests for none."""
+        if measure == ENTROPY:
+            sweep_by(self, ENTROPY, n_runs, out)
+        elif measure == MAJORITY:
+            sweep_by(self, MAJORITY, n_runs, out)
+        else:
+            sweep_by(self, measure, n_runs, out)
+
+
+cdef inline void sweep_by(
+    Scanner scanner, Measure measure, Py_ssize_t n_runs, double* out
+) noexcept nogil:
+    """Write the purity of both sides after each run but the last.
+
+    Each side is built by adding alone: subtracting from the node's totals would lose
+    light rows in the rounding of heavy ones.
+    """
+    cdef double* amounts = &scanner.sides[0, 0]
+    cdef double* terms = &scanner.sides[1, 0]
+    cdef Lookups lookups = scanner.node.lookups
+    cdef const Run* runs = &scanner.runs[0]
+    cdef Py_ssize_t _, j, label, from_right
+    cdef double combined, weight, new_term
+    memset(out, 0, n_runs * sizeof(double))
+    for from_right in range(2):
+        memset(amounts, 0, scanner.node.n_classes * sizeof(double))
+        memset(terms, 0, scanner.node.n_classes * sizeof(double))
+        combined = weight = 0
+        j = n_runs - 1 if from_right else 0
+        for _ in range(n_runs - 1):
+            label = runs[j].label
+            amounts[label] += runs[j].amount
+            weight += runs[j].weight
+            new_term = term(measure, lookups, label, amounts[label])
+            combined = combine(measure, combined, terms[label], new_term)
+            terms[label] = new_term
+            out[j - from_right] += purity(measure, lookups, combined, weight)
+            j += 1 - 2 * from_right
+
+
+cdef inline Py_ssize_t end_classes(
+    const Entry* rows, Py_ssize_t start, Py_ssize_t stop, int32_t* ends
+) noexcept nogil:
+    """As `end_runs`, by class alone."""
+    cdef Py_ssize_t i, n_runs = 0
+    for i in range(start + 1, stop):  # branch-free: noisy labels cannot be predicted
+        ends[n_runs] = i
+        n_runs += rows[i].label != rows[i - 1].label
+    ends[n_runs] = stop
+    return n_runs + 1
+
+
+cdef inline bint may_cut_after(Scan scan, Py_ssize_t i) noexcept nogil:
+    return i + 1 >= scan.first and not is_tie(scan, i)
+
+
+cdef inline double moved(
+    const double* xlogx, Py_ssize_t n_left, Py_ssize_t n_right, Py_ssize_t n_moved
+) noexcept nogil:
+    """Return the change in xlogx(left) + xlogx(right) when some rows go left."""
+    return (xlogx[n_left + n_moved] - xlogx[n_left]) + (
+        xlogx[n_right - n_moved] - xlogx[n_right]
+    )
+
+
+cdef inline Py_ssize_t outer_cut(
+    Scan scan, Py_ssize_t start, Py_ssize_t end, bint last
+) noexcept nogil:
+    """Return the first or last cut allowed from start to end; 0 if there is none."""
+    cdef Py_ssize_t i, cut
+    start = max(start, scan.first)
+    for i in range(end - start + 1):
+        cut = end - i if last else start + i
+        if not is_tie(scan, cut - 1):
+            return cut
+    return 0

@@ -1,5 +1,0 @@
-from .dataset import Dataset
-from .node import Node
-
-class Tally:
-    def __init__(self, node: Node, dataset: Dataset) -> None: ...
