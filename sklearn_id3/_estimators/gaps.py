@@ -62,7 +62,7 @@ def audit_gaps(
         gaps = _gaps(column)
         asked = gaps[_at_or_below(tree, tree.feature == j)[nodes]]
         expected = (n_asked - n_present + 1) / (n_asked + 2)
-        if are_too_many(np.count_nonzero(asked), len(asked), expected):
+        if are_too_many(int(asked.sum()), len(asked), expected):
             warn(
                 f"{subject_of(tree.features[j].name)} is missing in {gaps.mean():.0%} "
                 f"of the rows ({gaps.sum()} of {len(gaps)}). Where the tree asks for "

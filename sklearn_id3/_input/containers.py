@@ -119,7 +119,7 @@ def _from_dictionary(array: Any) -> Array:
         codes.append(np.append(level_codes[start:stop], -1)[indices])
         start = stop
     return pd.Categorical.from_codes(
-        np.concatenate(codes), pd.Index(categories, object), array.type.ordered
+        np.concatenate(codes), pd.Index(categories, dtype="object"), array.type.ordered
     )
 
 

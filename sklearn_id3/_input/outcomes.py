@@ -21,7 +21,7 @@ def read_outcomes(
     if not strangers:
         return positions
 
-    known, n_strangers = classes.tolist(), np.count_nonzero(positions < 0)
+    known, n_strangers = classes.tolist(), int((positions < 0).sum())
     finding = (
         f"The target y holds labels not seen in training in {n_strangers} of {n_rows} "
         f"rows: {sample(strangers)}. The classes are {sample(known)}."

@@ -296,6 +296,7 @@ DATES = [f"2024-01-{day:02}" for day in range(1, 13)]
         (DATES, "nearly all dates.*to_datetime"),
         (["1/2/2024", "13 Feb 2024", "?"], "nearly all dates"),
         (["red", "Red", "blue"], "only in case.*'Red', 'red'.*str.lower"),
+        ([">50K", ">50K."], "final period: '>50K', '>50K.'"),
         (["red", "red\xa0"], "outer spaces"),
         ([f"customer-{i}" for i in range(50)], "looks like an ID.*Drop"),
     ],

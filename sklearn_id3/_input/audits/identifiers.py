@@ -91,7 +91,7 @@ def _are_row_numbers(values: NDArray[np.float64]) -> bool:
     if any(first <= low and high <= last for first, last in (_AGES, _YEARS)):
         return False  # tables often have a row for each
     ways = math.lgamma(span + 1) - math.lgamma(span - n_rows + 1)
-    return (
+    return bool(
         ways - n_rows * math.log(span) < math.log(_CHANCE)
         and _are_whole(values)
         and np.bincount((values - low).astype(np.intp)).max() == 1

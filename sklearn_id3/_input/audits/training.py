@@ -32,7 +32,8 @@ def audit_categories(
 
 
 def audit_spellings(subject: str, values: Sequence[Any], texts: list[str]) -> None:
-    """Check for values whose `folded` texts are the same."""
+    """Check for values whose `folded` texts are the same, a final period aside."""
+    texts = [text.removesuffix(".") or text for text in texts]
     if len(set(texts)) == len(texts):
         return
     spellings: dict[str, list[Any]] = {}
@@ -40,9 +41,10 @@ def audit_spellings(subject: str, values: Sequence[Any], texts: list[str]) -> No
         spellings.setdefault(text, []).append(value)
     twins = [sample(same) for same in spellings.values() if len(same) > 1]
     warn(
-        f"{subject} has values that differ only in case, outer spaces or type: "
-        f"{'; '.join(twins[:3])}. They count as different values. If they are one, "
-        "clean them, for example with .astype('string').str.strip().str.lower()."
+        f"{subject} has values that differ only in case, outer spaces or type, or by a "
+        f"final period: {'; '.join(twins[:3])}. They count as different values. If "
+        "they are one, clean them, for example with "
+        ".astype('string').str.strip().str.lower().str.removesuffix('.')."
     )
 
 
