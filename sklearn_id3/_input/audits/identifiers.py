@@ -70,7 +70,7 @@ def _is_plain_id(feature: Feature, column: NDArray[Any], size: float) -> bool:
         n_distinct = len(feature.categories)
         if n_distinct < _ID_SHARE * _FEWEST_ID_ROWS:
             return False
-        n_present = size * np.count_nonzero(column >= 0) / len(column)
+        n_present = size * int(np.count_nonzero(column >= 0)) / len(column)
         return n_present >= _FEWEST_ID_ROWS and n_distinct >= _ID_SHARE * n_present
     return bool(
         size >= _FEWEST_ID_ROWS
