@@ -60,8 +60,7 @@ def contributions(model: Any, X: Any, *, of: Any = None, as_shap: bool = False) 
     unwrapped = unwrap(model)
     tree = unwrapped.tree
     values = _node_values(tree, of)
-    table = unwrapped.estimator._read_table(unwrapped.transform(X))
-    columns = unwrapped.estimator._encode(table)
+    table, columns, _ = unwrapped.estimator._route(unwrapped.transform(X))
     base, shares = shapley_values(tree, values, columns, table.n_rows)
     if as_shap:
         return _explanation(tree, table, base, shares.T)

@@ -7,9 +7,6 @@ import numpy as np
 
 from ..._extras import import_extra
 
-# Old enough for any runtime in use, and new enough for doubles in every operator.
-OPSETS = {"": 16, "ai.onnx.ml": 2}
-
 
 class Builder:
     """Each method adds to the graph, and returns the name of the value that it adds."""

@@ -6,6 +6,7 @@ Only skl2onnx leads here, through the estimators' `OnnxHooks`, so it is installe
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from onnx.helper import get_attribute_value, tensor_dtype_to_np_dtype
 from skl2onnx import update_registered_converter
 from skl2onnx.common.data_types import (
@@ -15,7 +16,7 @@ from skl2onnx.common.data_types import (
 )
 
 from ..._tree.tree import Tree
-from .builder import OPSETS, Builder
+from .builder import Builder
 from .columns import holds_text
 from .graph import find_nodes, find_root, outcomes
 
@@ -26,7 +27,7 @@ def register(estimator_class: type) -> None:
     """Let skl2onnx take options for this class, and find it inside other models."""
     update_registered_converter(
         estimator_class,
-        f"SklearnId3{estimator_class.__name__}",
+        _alias(estimator_class),
         set_shapes,
         convert,
         parser=_parse,
@@ -67,31 +68,46 @@ def convert(scope: Any, operator: Any, container: Any) -> None:
     else:
         nodes = find_root(graph, operator.inputs[0].full_name)
 
-    for (name, table), output in zip(
-        outcomes(tree).items(), operator.outputs, strict=True
-    ):
-        dtype = tensor_dtype_to_np_dtype(
-            output.type.to_onnx_type().tensor_type.elem_type
-        )
-        table = (table[:, np.newaxis] if name == "value" else table).astype(dtype)
-        graph.apply("Gather", graph.constant(table), nodes, output=output.full_name)
+    for table, output in zip(_tables(tree), operator.outputs, strict=True):
+        # An ensemble may ask for float32.
+        wanted = output.type.to_onnx_type().tensor_type.elem_type
+        constant = graph.constant(table, tensor_dtype_to_np_dtype(wanted))
+        graph.apply("Gather", constant, nodes, output=output.full_name)
     for node in graph.operators:
         container.add_node(
             node.op_type,
             list(node.input),
             list(node.output),
             op_domain=node.domain,
-            op_version=OPSETS[node.domain],
+            # Left to choose, skl2onnx takes a LabelEncoder that it then refuses.
+            op_version=2 if node.op_type == "LabelEncoder" else None,
             name=node.name,
             **{item.name: get_attribute_value(item) for item in node.attribute},
         )
 
 
+def _alias(estimator_class: type) -> str:
+    return f"SklearnId3{estimator_class.__name__}"
+
+
 def _parse(scope: Any, model: Any, inputs: Any, custom_parsers: Any = None) -> Any:
-    operator = scope.declare_local_operator(f"SklearnId3{type(model).__name__}", model)
+    operator = scope.declare_local_operator(_alias(type(model)), model)
     operator.inputs = inputs
     operator.outputs.extend(declare_outputs(model, scope))
     return operator.outputs
+
+
+def _tables(tree: Tree) -> list[NDArray[Any]]:
+    """Return each output's value at every node, in skl2onnx's shapes."""
+    tables = outcomes(tree)
+    if "value" in tables:
+        return [tables["value"][:, np.newaxis]]
+    if tables["label"].dtype.kind in "uf" and abs(tables["label"]).max() >= 2**63:
+        raise ValueError(
+            "skl2onnx holds numeric class labels as int64, and these are too large. "
+            "Convert y to text, or use export_onnx."
+        )
+    return list(tables.values())
 
 
 def _columns_in_use(graph: Builder, tree: Tree, variables: list[Any]) -> dict[int, str]:

@@ -54,7 +54,8 @@ def find_nodes(
 
 def find_root(graph: Builder, any_input: str) -> str:
     """Add node 0 for each row, for a tree that tests nothing."""
-    n_rows = graph.apply("Shape", any_input, end=1)
+    shape = graph.apply("Shape", any_input)
+    n_rows = graph.apply("Gather", shape, graph.constant([0], np.int64))
     return graph.apply("Expand", graph.constant([0], np.int64), n_rows)
 
 

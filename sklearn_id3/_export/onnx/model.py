@@ -9,12 +9,13 @@ import numpy as np
 from ..._estimators.unwrap import unwrap
 from ..._tree.tree import Tree
 from ..portable import UnwritableError, writing
-from .builder import OPSETS, Builder
+from .builder import Builder
 from .columns import check_text, holds_text
 from .graph import find_nodes, find_root, outcomes
 
 # Left alone, onnx writes its own newest version, which older runtimes refuse.
 _IR_VERSION = 10
+_OPSETS = {"": 16, "ai.onnx.ml": 2}
 
 
 def export_onnx(model: Any, *, missing_text: str = "") -> Any:
@@ -87,7 +88,7 @@ def export_onnx(model: Any, *, missing_text: str = "") -> Any:
         graph.graph(type(unwrapped.estimator).__name__, inputs, outputs),
         producer_name="sklearn_id3",
         ir_version=_IR_VERSION,
-        opset_imports=[helper.make_opsetid(*opset) for opset in OPSETS.items()],
+        opset_imports=[helper.make_opsetid(*opset) for opset in _OPSETS.items()],
     )
 
 
