@@ -89,7 +89,7 @@ def _explanation(
         base_values=np.full(len(shares), base),
         data=numbers,
         display_data=shown,
-        feature_names=[feature.label for feature in tree.features],
+        feature_names=[_unmathed(feature.label) for feature in tree.features],
     )
 
 
@@ -103,7 +103,7 @@ def _as_plotted(feature: Feature, column: Array) -> tuple[Any, Any]:
             return numbers, numbers
     levels = read_levels(column, subject)
     values = [*levels.values, None]
-    texts = [MISSING_TEXT if v is None else feature.category_text(v) for v in values]
+    texts = [_value_text(feature, value) for value in values]
     if not is_ordered:
         # Gaps and new values have no place among the categories, so they follow them.
         codes = np.array(codes_of(feature, values))
@@ -111,3 +111,15 @@ def _as_plotted(feature: Feature, column: Array) -> tuple[Any, Any]:
         codes[codes < 0] = len(feature.categories) + places
         numbers = codes[levels.codes]
     return numbers, np.array(texts, object)[levels.codes]
+
+
+def _value_text(feature: Feature, value: Any) -> str:
+    if value is None:
+        return MISSING_TEXT
+    is_plain = isinstance(value, str) and feature.all_text
+    return _unmathed(value if is_plain else feature.category_text(value), feature.label)
+
+
+def _unmathed(text: str, beside: str = "") -> str:
+    """Escape dollar signs where Matplotlib would take two of them for a formula."""
+    return text.replace("$", r"\$") if (text + beside).count("$") > 1 else text

@@ -156,6 +156,19 @@ def test_shap_draws_the_explanation():
     assert labels(plt.Axes.get_xticklabels) == {*"abcde", "z", "missing"}
 
 
+def test_dollar_signs_are_no_formula_in_shaps_plots():
+    shap = pytest.importorskip("shap")
+    plt = pytest.importorskip("matplotlib.pyplot")
+    plt.switch_backend("Agg")
+    X = pd.DataFrame({"pay": ["$5_$9", "$1"], "fee ($)": ["$2", "a, b"]})
+    explanation = contributions(ID3Classifier().fit(X, [0, 1]), X, as_shap=True)
+    shown = [[r"\$5_\$9", r"\$2"], ["$1", "a, b"]]
+    assert explanation.display_data.tolist() == shown
+    shap.plots.waterfall(explanation[0], show=False)
+    plt.gcf().canvas.draw()
+    plt.close("all")
+
+
 def test_without_shap(weather, monkeypatch):
     monkeypatch.setitem(sys.modules, "shap", None)
     with pytest.raises(ImportError, match="extra 'shap'"):

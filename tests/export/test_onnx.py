@@ -1,7 +1,9 @@
 """export_onnx gives what the model gives in onnxruntime, or says why it cannot."""
 
 import datetime as dt
+import doctest
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -107,6 +109,22 @@ def test_thousands_of_branches_at_one_node():
     assert_onnx_agrees(memorizer(X[:-1]), X)
     X = frame(np.arange(3000.0))
     assert_onnx_agrees(OneRClassifier(min_bucket_size=1).fit(X, X["x"] % 2), X + 0.5)
+
+
+def test_the_feeding_function_of_the_docs():
+    page = (Path(__file__).parents[2] / "docs" / "deploy.md").read_text("utf-8")
+    examples = doctest.DocTestParser().get_examples(page)
+    defined = {"np": np, "pd": pd}
+    exec(next(e.source for e in examples if e.source.startswith("def feed")), defined)
+    X, _ = mixed_table(0, 300, times=True)
+    X["zoned"] = X["day"].sample(frac=1, random_state=0).array.tz_localize("Asia/Tokyo")
+    X["band"] = pd.cut(X["count"] + X["size"], [-9, 1, 3, 9])
+    X["flag"] = X["flag"].astype("boolean").mask(X.index % 9 == 0)
+    for name in X:
+        model = memorizer(X[[name]])
+        session = session_of(export_onnx(model))
+        _, nodes = session.run(None, defined["feed"](session, X))
+        assert nodes.tolist() == model.apply(X[[name]]).tolist()
 
 
 def test_the_interface(weather):

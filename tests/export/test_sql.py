@@ -224,13 +224,25 @@ def test_postgres_enum_that_lacks_a_training_value():
 
 
 @pytest.mark.engines
-def test_spark_with_naive_times_as_it_loads_them_from_pandas():
+def test_spark_with_frames_as_it_loads_them_from_pandas():
     X = pd.DataFrame({"x": pd.date_range("2024-05-01", periods=8, freq="h")})
     sql = export_sql(fit_column(X["x"]), "spark")
     with local_spark() as spark:
         table = spark.createDataFrame(X)
         assert table.dtypes == [("x", "timestamp")]
         assert [row[0] for row in table.selectExpr(sql).collect()] == list(range(8))
+
+        # The remedy in the docs for text with gaps, when Arrow is off.
+        spark.conf.set("spark.sql.execution.arrow.pyspark.enabled", "false")
+        X = pd.DataFrame({"x": ["a", "b", np.nan]})
+        sql = export_sql(fit_column(X["x"]), "spark")
+        assert spark.createDataFrame(X).collect()[2][0].lower() == "nan"
+        table = spark.createDataFrame(X.astype(object).where(X.notna(), None))
+        assert [row[0] for row in table.selectExpr(sql).collect()] == [0, 1, 2]
+
+        table = spark.createDataFrame([(True,), (False,)], "x boolean")
+        sql = export_sql(fit_column(["no", "yes"]), "spark")
+        assert [row[0] for row in table.selectExpr(sql).collect()] == [1, 0]
 
 
 @pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
