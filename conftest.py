@@ -1,4 +1,12 @@
 import os
 
+import pytest
+
 # Unless this is set before SciPy loads, scikit-learn skips its array API check.
 os.environ.setdefault("SCIPY_ARRAY_API", "1")
+
+
+def pytest_runtest_setup(item):
+    # onnxruntime has no wheels yet for the newest Python.
+    if hasattr(item, "dtest") and "onnxruntime" in item.dtest.docstring:
+        pytest.importorskip("onnxruntime")

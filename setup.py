@@ -8,15 +8,26 @@ from setuptools import Extension, setup
 # One module holds Cython's runtime, so that the others do not each compile it.
 RUNTIME = "sklearn_id3._cython_runtime"
 CHECKED = "SKLEARN_ID3_CHECK_BOUNDS" in os.environ
-# Debug information would double the time to compile.
-FLAGS = [] if CHECKED or os.name == "nt" else ["-g0"]
+# A released wheel serves Python 3.11 and every later one.
+STABLE_ABI = "SKLEARN_ID3_STABLE_ABI" in os.environ
+# Debug information would double the time to compile. Fused multiply-adds, the default
+# on ARM, would round otherwise than other processors do.
+FLAGS = ["-g" if CHECKED else "-g0", "-ffp-contract=off"]
+
+
+def extension(name, sources):
+    return Extension(
+        name,
+        sources,
+        define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
+        extra_compile_args=[] if os.name == "nt" else FLAGS,
+        py_limited_api=STABLE_ABI,
+    )
+
 
 setup(
     ext_modules=cythonize(
-        [
-            Extension("*", ["sklearn_id3/**/*.pyx"], extra_compile_args=FLAGS),
-            Extension(RUNTIME, [], extra_compile_args=FLAGS),
-        ],
+        [extension("*", ["sklearn_id3/**/*.pyx"]), extension(RUNTIME, [])],
         shared_utility_qualified_name=RUNTIME,
         compiler_directives={
             "auto_pickle": False,
@@ -26,5 +37,9 @@ setup(
             "initializedcheck": CHECKED,
             "wraparound": False,
         },
-    )
+    ),
+    options={
+        "build_ext": {"parallel": os.cpu_count()},
+        "bdist_wheel": {"py_limited_api": "cp311"} if STABLE_ABI else {},
+    },
 )
