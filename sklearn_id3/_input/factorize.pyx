@@ -3,9 +3,18 @@
 pandas' own function merges 1 with True, and strings that differ after a NUL.
 """
 
+from cpython.object cimport PyObject
 from libc.stdint cimport int32_t
 
 import numpy as np
+
+
+# With borrowed references, since under the stable ABI counting one is a function call.
+cdef extern from "Python.h":
+    PyObject* PyList_GetItem(list, Py_ssize_t) except NULL
+    bint PyUnicode_CheckExact(PyObject*)
+    PyObject* PyDict_GetItemWithError(dict, PyObject*) except? NULL
+    Py_ssize_t PyLong_AsSsize_t(PyObject*)
 
 
 def factorize_objects(list values):
@@ -14,16 +23,25 @@ def factorize_objects(list values):
     cdef int32_t[::1] out = codes
     cdef dict known = {}
     cdef list distinct = []
+    cdef tuple key = None
     cdef Py_ssize_t i
+    cdef PyObject* item
+    cdef PyObject* code
     for i in range(out.shape[0]):
-        value = key = values[i]
-        if type(value) is not str:
-            if type(value) is float and value != value:
-                value = None  # each NaN would be a key of its own
-            key = (type(value), value)
-        code = known.get(key)
-        if code is None:
-            code = known[key] = len(distinct)
-            distinct.append(value)
-        out[i] = code
+        item = PyList_GetItem(values, i)
+        if not PyUnicode_CheckExact(item):
+            key = _typed_key(<object> item)
+            item = <PyObject*> key
+        code = PyDict_GetItemWithError(known, item)
+        if code != NULL:
+            out[i] = <int32_t> PyLong_AsSsize_t(code)
+            continue
+        out[i] = known[<object> item] = len(distinct)
+        distinct.append(<object> item if PyUnicode_CheckExact(item) else key[1])
     return codes, distinct
+
+
+cdef inline tuple _typed_key(value):
+    if type(value) is float and value != value:
+        value = None  # each NaN would be a key of its own
+    return type(value), value
