@@ -68,7 +68,7 @@ def in_backticks(text):
 
 
 def as_code(source):
-    return ast.unparse(ast.parse(source))
+    return ast.unparse(ast.parse(source, mode="eval"))
 
 
 @pytest.mark.parametrize("name", PUBLIC)
