@@ -30,8 +30,8 @@ ALL = [
 X, y = pd.DataFrame({"age": [1.0, 2, 3]}), [0, 1, 1]
 
 WRONG_PARAMETERS = {
-    "criterion": ["entropy", None, ["gini"]],
-    "categorical_split": ["subset"],
+    "criterion": ["bits", None, ["gini"]],
+    "categorical_split": ["sets"],
     "categorical_features": ["age", None, ["height"], [5], [True, False], [0.5]],
     "max_depth": [0, 1.5, True],
     "min_samples_split": [1, 1.5],
@@ -48,6 +48,12 @@ WRONG_PARAMETERS = {
     "handle_unknown": ["ignore"],
     "n_jobs": [0, 1.5],
     "min_bucket_size": [0],
+    "max_leaf_nodes": [0, 2.5],
+    "sample_weight_kind": ["count", None],
+    "costs": [[1, 2], {(0, 1): -1}, {(0, 7): 1, (7, 0): 1}],
+    "ordered_features": ["age", ["age"], {"height": [1, 2]}, {"age": [1, 2]}],
+    "monotonic_cst": [[2], [1, 1], {"height": 1}],
+    "forced_splits": [["height"], [("age", 9)]],
 }
 
 
