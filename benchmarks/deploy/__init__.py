@@ -1,0 +1,1 @@
+"""What it costs to explain predictions, and to make them elsewhere."""
