@@ -1,9 +1,10 @@
 """From what the caller passes to `fit` to what the learner takes."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import is_classifier
 
 from .._input.encoding import learn_features
@@ -81,30 +82,75 @@ def read_examples(
     return replace(examples, features=features, columns=columns), table
 
 
+@dataclass(frozen=True)
+class Weighing:
+    """How sample weights become weights, sizes and evidence. Totals settle it."""
+
+    unit: float | None
+    """What sample weights are divided by; None if they make no difference."""
+    has_sizes: bool
+    factors: NDArray[np.float64] | None
+    """By class."""
+    is_evidence: bool
+
+    @classmethod
+    def choose(
+        cls,
+        kind: str,
+        class_weight: Any,
+        classes: NDArray[Any] | None,
+        totals: NDArray[Any],
+        n_rows: float,
+        lightest: float,
+        heaviest: float,
+    ) -> "Weighing":
+        """`totals` are the sample weights by class, of rows that have some."""
+        unit = None if lightest == heaviest == 1 else 1.0
+        if kind == "importance":
+            unit = None if lightest == heaviest else totals.sum() / n_rows
+        has_sizes = kind == "frequency" and bool(heaviest > 1)
+        is_evidence = unit is None or kind == "frequency"
+        factors = None
+        if classes is not None and class_weight is not None:
+            factors = class_factors(class_weight, classes, totals)
+            is_evidence &= bool(np.ptp(factors[(totals > 0) & (factors > 0)]) == 0)
+        return cls(unit, has_sizes, factors, is_evidence)
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.unit is not None or self.factors is not None
+
+    def apply(self, examples: Examples) -> Examples:
+        """Take examples whose weights are sample weights."""
+        given, weights, sizes, squared = examples.weights, None, None, None
+        if given is not None and self.unit is not None:
+            weights = given if self.unit == 1 else given / self.unit
+            sizes = np.maximum(given, 1) if self.has_sizes else None
+        if self.factors is not None:
+            weights = self.factors[examples.targets] * (
+                1 if weights is None else weights
+            )
+        if weights is not None and not self.is_evidence:
+            squared = weights**2 / (1 if sizes is None else sizes)
+        return replace(examples, weights=weights, sizes=sizes, squared_weights=squared)
+
+
 def _weigh(examples: Examples, kind: str, class_weight: Any) -> Examples:
     """Settle each row's weight, and how many rows and how much evidence it is."""
-    weights, sizes = examples.weights, None
-    if weights is not None and kind == "importance":
-        weights = None if weights.min() == weights.max() else weights / weights.mean()
-    elif weights is not None and weights.max() > 1:
-        sizes = np.maximum(weights, 1)
-    elif weights is not None and weights.min() == 1:
-        weights = None
-    is_evidence = weights is None or kind == "frequency"
-
-    if examples.classes is not None and class_weight is not None:
-        totals = np.bincount(examples.targets, weights, len(examples.classes))
-        factors = class_factors(class_weight, examples.classes, totals)
-        is_evidence &= np.ptp(factors[(totals > 0) & (factors > 0)]) == 0
-        weights = factors[examples.targets] * (1 if weights is None else weights)
-        check_weights(weights, "class_weight")
-    examples = replace(examples, weights=weights, sizes=sizes)
-    if weights is None:
+    given, classes = examples.weights, examples.classes
+    if given is None and (classes is None or class_weight is None):
         return examples
-    if not is_evidence:
-        squared = weights**2 / (1 if sizes is None else sizes)
-        examples = replace(examples, squared_weights=squared)
-    if weights.all():
+    totals = np.array([examples.total_weight])
+    if classes is not None:
+        totals = np.bincount(examples.targets, given, len(classes))
+    extremes = (1, 1) if given is None else (given.min(), given.max())
+    n_rows = len(examples.targets)
+    weighing = Weighing.choose(kind, class_weight, classes, totals, n_rows, *extremes)
+    examples = weighing.apply(examples)
+    weights = examples.weights
+    if weights is not None and weighing.factors is not None:
+        check_weights(weights, "class_weight")
+    if weights is None or weights.all():
         return examples
     if examples.positions is None:
         examples = replace(examples, positions=np.arange(len(weights)))

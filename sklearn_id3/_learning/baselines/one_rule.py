@@ -1,5 +1,6 @@
 """ZeroR and Holte's OneR, as trees of depth 0 and 1."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -52,6 +53,18 @@ def learn_one_rule(
         routes=np.array(list(routes), ROUTE),
     )
     return recount(rule, examples, CRITERIA["error"]), found.remaining
+
+
+def learn_one_rule_from_counts(
+    tables: Sequence[Examples], min_bucket_size: float
+) -> tuple[Tree, NDArray[np.float64]]:
+    """As `learn_one_rule`, from a count table for each column."""
+    rates = np.array([score_rules(t, min_bucket_size).remaining[0] for t in tables])
+    best = least_error(rates)
+    rule, _ = learn_one_rule(tables[best], min_bucket_size)
+    features = tuple(table.features[0] for table in tables)
+    feature = np.where(rule.feature < 0, rule.feature, np.int32(best))
+    return replace(rule, features=features, feature=feature), rates
 
 
 def least_error(error_rates: NDArray[np.float64]) -> int:

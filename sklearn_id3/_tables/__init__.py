@@ -1,0 +1,1 @@
+"""Fit on a table that is read in batches, where it lies."""

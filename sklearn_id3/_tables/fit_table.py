@@ -1,0 +1,95 @@
+"""`fit_table`: fit on a table that need not fit in memory."""
+
+from collections.abc import Hashable, Iterable
+from numbers import Integral
+from typing import Any, TypeVar
+
+from sklearn.base import clone
+
+from .._estimators.base import TreeEstimator
+from .._estimators.parameters import check_parameters
+from .._extras import import_extra
+from .budget import Budget
+from .progress import Progress
+from .sources.opening import assign_roles, open_table
+
+Estimator = TypeVar("Estimator", bound=TreeEstimator)
+
+
+def fit_table(
+    estimator: Estimator,
+    source: Any,
+    target: Hashable,
+    *,
+    columns: Iterable[Hashable] | None = None,
+    sample_weight: Hashable | None = None,
+    max_bins: int = 4096,
+    memory: int | str = "1GB",
+    progress: bool | None = None,
+) -> Estimator:
+    """Fit on a table in Parquet, DuckDB, Dask or Spark, without loading it.
+
+    The table is read in batches, about once for each level of the tree. On Dask and
+    Spark the workers count the rows.
+
+    Parameters
+    ----------
+    estimator : estimator of this package
+        It is left unchanged.
+    source : path, pyarrow dataset, DuckDB relation, or Dask or Spark DataFrame
+        A path names a Parquet file, a folder of them, or a glob. The rows must be the
+        same each time that they are read.
+    target : str
+        The name of the target column.
+    columns : list of str, default=None
+        The columns to learn from, in their order; by default all the others.
+    sample_weight : str, default=None
+        The name of a column of weights.
+    max_bins : int, default=4096
+        A column of numbers, dates or durations with more distinct values than this is
+        cut only between this many quantile bins. If there is no such column, the tree
+        is the one that ``fit`` gives.
+    memory : str or int, default="1GB"
+        What this process may use for rows and counts: bytes, or a size such as
+        ``"256MB"`` or ``"2GiB"``. It changes the number of passes, not the tree.
+    progress : bool, default=None
+        Whether to show a progress bar. By default long work does, in a terminal or a
+        notebook.
+
+    Returns
+    -------
+    estimator
+        A fitted clone.
+
+    Examples
+    --------
+    >>> import duckdb
+    >>> from sklearn_id3 import ID3Classifier, datasets, fit_table
+    >>> X, y = datasets.load_weather(return_X_y=True)
+    >>> days = duckdb.from_df(X.assign(play=y))
+    >>> model = fit_table(ID3Classifier(), days, "play")
+    >>> model.get_n_leaves(), model.score(X, y)
+    (5, 1.0)
+    """
+    if not isinstance(estimator, TreeEstimator):
+        raise TypeError(
+            "fit_table takes one of this package's estimators, such as "
+            f"ID3Classifier(); got {estimator!r}. Put any preparation of columns in "
+            "the source's query."
+        )
+    fitted: Estimator = clone(estimator)
+    check_parameters(fitted)
+    if not isinstance(max_bins, Integral) or max_bins < 2:
+        raise ValueError(f"max_bins must be an integer, 2 or more; got {max_bins!r}.")
+    budget, bar = Budget.read(memory), Progress(progress)
+
+    import_extra("pyarrow", "parquet")
+    from .fitting import Fitting
+    from .reading.profile import read_profile
+
+    table = open_table(source)
+    roles = assign_roles(table.names, target, columns, sample_weight)
+    selected = table.select(roles.names)
+    profile = read_profile(fitted, selected, roles, int(max_bins), budget, bar)
+    Fitting(selected, profile, budget, bar).fit(fitted)
+    return fitted

@@ -1,0 +1,1 @@
+"""Grow a tree in passes over encoded batches."""

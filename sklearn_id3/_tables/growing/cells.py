@@ -1,0 +1,128 @@
+"""Nodes' count tables as one array, which is what workers fill and engines add up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._learning.examples import Examples
+from ..kernel import add_amounts, add_moments
+from ..reading.codebook import Coding
+
+Cells = NDArray[np.float64]
+_MOMENTS = 3  # as `add_moments` keeps them
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A node has a cell for each column, code and class, and a cell some amounts."""
+
+    n_codes: tuple[int, ...]
+    n_classes: int | None
+    amounts: tuple[str, ...]
+    """Fields of `Examples`, and last "rows". Without weights, there is just that."""
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Each column's first cell within a node's, and their end."""
+        return [0, *np.cumsum(np.array(self.n_codes) * (self.n_classes or 1)).tolist()]
+
+    @property
+    def cell_length(self) -> int:
+        return len(self.amounts) + _MOMENTS * (self.n_classes is None)
+
+    @property
+    def bytes_per_node(self) -> int:
+        return 8 * self.cell_length * self.starts[-1]
+
+    def empty(self, n_nodes: int) -> Cells:
+        return np.zeros((n_nodes, self.starts[-1], self.cell_length))
+
+    def add(
+        self, cells: Cells, batch: Examples, rows: NDArray[np.intp], nodes: NDArray[Any]
+    ) -> None:
+        """Count these rows of a batch, each in the table of its node."""
+        flat = cells.reshape(-1, self.cell_length)
+        amounts = np.ones((len(rows), len(self.amounts)))
+        for k, name in enumerate(self.amounts[:-1]):
+            amounts[:, k] = getattr(batch, name)[rows]
+        firsts, targets = nodes.astype(np.intp) * self.starts[-1], batch.targets[rows]
+        if step := self.n_classes:
+            firsts += targets
+        for codes, start in zip(batch.columns, self.starts, strict=False):
+            if step:
+                add_amounts(flat, codes, rows, firsts, start + step, step, amounts)
+            else:
+                add_moments(flat, codes, rows, firsts, start + 1, amounts, targets)
+
+    def merge(self, one: Cells, other: Cells) -> Cells:
+        merged = one + other
+        if self.n_classes is None:
+            # The other's sums move to this one's pivot.
+            pivot = np.where(one[..., 0] > 0, one[..., -3], other[..., -3])
+            weight, shift = other[..., 0], other[..., -3] - pivot
+            merged[..., -3] = pivot
+            merged[..., -2] += weight * shift
+            merged[..., -1] += shift * (2 * other[..., -2] + weight * shift)
+        return merged
+
+    def read(
+        self, cells: Cells, codings: Sequence[Coding], classes: NDArray[Any] | None
+    ) -> "NodeCounts":
+        """Turn one node's cells into what the splitter takes."""
+        filled = np.flatnonzero(cells[:, 0])
+        held = np.ascontiguousarray(cells[filled].T)
+        by_name = dict(zip(self.amounts, held, strict=False))
+        rows = by_name.pop("rows")
+        fields: dict[str, Any] = {"weights": rows, "sizes": rows} | by_name
+        codes, labels = np.divmod(filled, self.n_classes or 1)
+        fields["targets"], centre = labels.astype(np.int32), 0.0
+        if self.n_classes is None:
+            centre, fields["targets"], fields["scatter"] = _moments(held)
+
+        ends = filled.searchsorted(self.starts).tolist()
+        tables, rows_by_column = [], []
+        for j, coding in enumerate(codings):
+            own = slice(ends[j], ends[j + 1])
+            first_code = self.starts[j] // (self.n_classes or 1) + 1
+            column = coding.decode((codes[own] - first_code).astype(np.int32))
+            taken = {name: field[own] for name, field in fields.items()}
+            tables.append(
+                Examples((coding.feature,), [column], classes=classes, **taken)
+            )
+            rows_by_column.append(rows[own])
+        return NodeCounts(tables, rows_by_column, centre)
+
+
+@dataclass(frozen=True)
+class NodeCounts:
+    tables: list[Examples]
+    rows: list[NDArray[np.float64]]
+    """In each table's cells, whatever they weigh."""
+    centre: float
+    """In regression, what was taken off the targets."""
+
+    def uncentred(self, j: int) -> Examples:
+        table = self.tables[j]
+        return (
+            replace(table, targets=table.targets + self.centre)
+            if self.centre
+            else table
+        )
+
+
+def _moments(held: Cells) -> tuple[float, Cells, Cells]:
+    """Return a centre, the cells' means less that, and their squared errors."""
+    weights, (pivots, sums, squares) = held[0], held[-_MOMENTS:]
+    # Numbers within a factor of two subtract exactly. Those further apart have spread
+    # enough to need no centre.
+    low, high = pivots.min(), pivots.max()
+    centre = low if low >= high / 2 else high if high <= low / 2 else 0.0
+    # Rounding must not make a cell of different targets look pure.
+    scatter = np.maximum(
+        squares - sums * (sums / weights), squares * np.finfo(float).eps
+    )
+    return centre, (pivots - centre) + sums / weights, scatter

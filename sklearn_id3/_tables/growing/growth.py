@@ -1,0 +1,183 @@
+"""Grow a tree level by level, by the splitter and the grower that `fit` uses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._learning.examples import Examples, ranked_features
+from ..._learning.growing.grow import grow, split_counts
+from ..._learning.growing.threads import Threads
+from ..._learning.settings import Settings
+from ..._learning.splitting.criteria import CRITERIA
+from ..._tree.builder import graft
+from ..._tree.tree import Tree
+from ..budget import Budget
+from ..progress import Progress
+from ..reading.codebook import changed
+from ..reading.profile import Profile
+from ..sources.source import Batches
+from .cells import Layout, NodeCounts
+from .passes import Found, PassJob, Routes, Share, by_node, join_rows
+from .planner import Planner
+
+_NO_NODES = np.empty(0, np.intp)
+_SURELY = 1 - 1e-9  # nearer a limit than this, the splitter is asked
+
+
+@dataclass(frozen=True)
+class Learner:
+    """It makes passes over a table's encoded rows, or over a share of them."""
+
+    batches: Batches
+    profile: Profile
+    layout: Layout
+    budget: Budget
+    progress: Progress
+    threads: Threads
+    share: Share | None = None
+
+    def count_root(self) -> NodeCounts:
+        Planner(self.budget, self.layout, self.profile.codings, 1).most_counted()
+        found = self._run(self._root(), np.zeros(1, np.intp), _NO_NODES, "counting")
+        return self._read(found.cells[0])
+
+    def grow(self, settings: Settings) -> Tree:
+        """As `grow`, but that a binned column's values are its bins' least."""
+        planner = Planner(
+            self.budget, self.layout, self.profile.codings, settings.max_depth
+        )
+        # Finished subtrees are kept aside, since workers need only the way to the rest.
+        top, finished = self._root(), dict[int, Tree]()
+        open_rows = {0: self.profile.n_rows}
+        while open_rows:
+            nodes, n_rows = np.array(list(open_rows.items())).T
+            counted, gathered = (
+                nodes[i] for i in planner.plan(n_rows, top.depth[nodes])
+            )
+            purpose = f"level {top.depth[np.append(counted, gathered)].max() + 1}"
+            found = self._run(top, counted, gathered, purpose)
+            if top.node_count > 1 and (found.n_rows[nodes] != n_rows).any():
+                raise changed("rows take other branches than they did")
+
+            splits = {}
+            for node, cells in zip(counted.tolist(), found.cells, strict=True):
+                splits[node] = self._split(self._read(cells), settings, top.depth[node])
+            pieces = found.gathered
+            del found
+            if len(gathered):
+                for node, rows in zip(
+                    gathered.tolist(), by_node(join_rows(pieces)), strict=True
+                ):
+                    finished[node] = self._finish(rows, settings, top.depth[node])
+
+            grown = graft(top, {node: stump for node, (stump, _) in splits.items()})
+            moved = _moved(top, grown).tolist()
+            waiting = open_rows.keys() - splits.keys() - finished.keys()
+            open_rows = {moved[node]: open_rows[node] for node in sorted(waiting)}
+            for node, (_, children) in splits.items():
+                first = int(grown.first_child[moved[node]])
+                open_rows |= {first + branch: n for branch, n in children.items()}
+            top, finished = (
+                grown,
+                {moved[node]: tree for node, tree in finished.items()},
+            )
+        return graft(top, finished)
+
+    def _root(self) -> Tree:
+        totals = replace(self.profile.totals, features=())
+        leaf = grow(totals, Settings(CRITERIA["error"], max_depth=0))
+        return replace(leaf, features=ranked_features(self.profile.totals.features))
+
+    def _run(
+        self, tree: Tree, counted: NDArray[Any], gathered: NDArray[Any], purpose: str
+    ) -> Found:
+        codebook, is_first = self.profile.codebook, tree.node_count == 1
+        routes = Routes.of(tree, codebook.codings)
+        job = PassJob(routes, self.layout, counted, gathered, self.share, is_first)
+        found = self.progress.run(self.batches, job, purpose)
+        for coding, tally in zip(
+            [*codebook.codings, codebook.labels], found.tallies, strict=False
+        ):
+            assert coding is not None
+            if tally.sum() != self.profile.n_rows:
+                raise changed(
+                    f"it had {self.profile.n_rows:,} rows, and has {tally.sum():,}"
+                )
+            if not np.array_equal(tally, coding.counts):
+                raise changed(f"column {coding.feature.name!r} has other values")
+        if found.checksum != self.profile.survey.checksum:
+            raise changed("its targets or weights are others")
+        return found
+
+    def _read(self, cells: NDArray[np.float64]) -> NodeCounts:
+        return self.layout.read(
+            cells, self.profile.codings, self.profile.totals.classes
+        )
+
+    def _split(
+        self, counts: NodeCounts, settings: Settings, depth: int
+    ) -> tuple[Tree, dict[int, int]]:
+        """Return a node with its children, and by branch the rows of the open ones."""
+        stump = split_counts(counts.tables, settings, int(depth))
+        if stump.values is not None:
+            stump = replace(stump, values=stump.values + counts.centre)
+        if stump.node_count == 1:
+            return stump, {}
+        j = stump.feature[0]
+        table = counts.tables[j].ranked()
+        ends = stump.router.route(table.columns, len(table.targets))
+        n_rows = np.bincount(ends, counts.rows[j]).astype(np.int64)[1:]
+        branches = np.flatnonzero(~_are_leaves(stump, settings, depth + 1)[1:])
+        return stump, dict(
+            zip(branches.tolist(), n_rows[branches].tolist(), strict=True)
+        )
+
+    def _finish(self, rows: Examples, settings: Settings, depth: int) -> Tree:
+        totals, pairs = (
+            self.profile.totals,
+            zip(self.profile.codings, rows.columns, strict=True),
+        )
+        columns = [coding.decode(codes) for coding, codes in pairs]
+        examples = replace(
+            rows, features=totals.features, classes=totals.classes, columns=columns
+        )
+        return grow(examples, settings, self.threads, int(depth))
+
+
+def layout_of(profile: Profile, amounts: Sequence[str] | None = None) -> Layout:
+    weighing, classes = profile.codebook.weighing, profile.totals.classes
+    if amounts is None:
+        amounts = ["weights"] * weighing.is_weighted + ["sizes"] * weighing.has_sizes
+        amounts += ["squared_weights"] * (not weighing.is_evidence)
+    n_codes = tuple(coding.n_codes for coding in profile.codings)
+    return Layout(
+        n_codes, None if classes is None else len(classes), (*amounts, "rows")
+    )
+
+
+def _are_leaves(stump: Tree, settings: Settings, depth: int) -> NDArray[np.bool_]:
+    """A shortcut: mark nodes that the splitter is sure to leave, to spare a pass."""
+    if depth >= settings.max_depth or depth < len(settings.forced):
+        return np.full(stump.node_count, depth >= settings.max_depth)
+    is_pure = (
+        stump.impurity == 0
+        if stump.classes is None
+        else stump.class_weights.lengths == 1
+    )
+    least_size = max(settings.min_split_size, 2 * settings.min_leaf_size)
+    is_small = stump.n_samples < least_size * _SURELY
+    return np.asarray(
+        is_pure | is_small | (stump.impurity < settings.impurity_threshold * _SURELY)
+    )
+
+
+def _moved(before: Tree, after: Tree) -> NDArray[np.intp]:
+    """Return each node's new number, once some leaves have been split."""
+    moved = np.zeros(before.node_count, np.intp)
+    branch = np.arange(before.node_count) - before.first_child[before.parent]
+    for level in before.levels[1:]:
+        moved[level] = after.first_child[moved[before.parent[level]]] + branch[level]
+    return moved

@@ -1,0 +1,121 @@
+"""The loops over a batch's rows, the same under every engine.
+
+A *code* is a value's position among its column's categories or bins; a gap is -1.
+"""
+
+from libc.math cimport isnan
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
+
+ctypedef fused Code:
+    int8_t
+    int16_t
+    int32_t
+
+cdef enum:
+    TOGETHER = 8  # searches that advance in step, so that their loads overlap
+
+
+def tally(const Code[::1] codes, int64_t[::1] counts):
+    """Add up the rows of each code, gaps first. Return whether all codes fit."""
+    cdef Py_ssize_t i
+    cdef size_t place, n_places = counts.shape[0]
+    for i in range(codes.shape[0]):
+        place = codes[i] + 1
+        if place >= n_places:
+            return False
+        counts[place] += 1
+    return True
+
+
+def recode(const int32_t[::1] old, const Code[::1] new_of, Code[::1] new):
+    """Translate codes by a table whose first entry is for gaps."""
+    cdef Py_ssize_t i
+    cdef size_t place, n_places = new_of.shape[0]
+    for i in range(old.shape[0]):
+        place = old[i] + 1
+        if place >= n_places:
+            return False
+        new[i] = new_of[place]
+    return True
+
+
+def find_bins(
+    const double[::1] values,
+    const double[::1] lows,
+    const double[::1] highs,
+    Code[::1] codes,
+):
+    """Write each value's bin, of one or more. Return whether every value has one."""
+    cdef Py_ssize_t found[TOGETHER]
+    cdef Py_ssize_t k, n, width, half, start = 0
+    cdef const double* low = &lows[0]
+    cdef const double* x
+    cdef bint all_found = True
+    with nogil:
+        while start < values.shape[0]:
+            n, x = min(<Py_ssize_t> TOGETHER, values.shape[0] - start), &values[start]
+            for k in range(n):
+                found[k] = 0
+            width = lows.shape[0]
+            while width > 1:
+                half = width // 2
+                for k in range(n):
+                    found[k] += half * (low[found[k] + half] <= x[k])
+                width -= half
+            for k in range(n):
+                codes[start + k] = -1 if isnan(x[k]) else found[k]
+                all_found &= not (x[k] < low[found[k]] or x[k] > highs[found[k]])
+            start += n
+    return all_found
+
+
+def add_amounts(
+    double[:, ::1] cells,
+    const Code[::1] codes,
+    const Py_ssize_t[::1] rows,
+    const Py_ssize_t[::1] firsts,
+    Py_ssize_t offset,
+    Py_ssize_t step,
+    const double[:, ::1] amounts,
+):
+    """Add each listed row's amounts to its cell: ``first + offset + code * step``."""
+    cdef Py_ssize_t i, k, n_amounts = amounts.shape[1]
+    cdef double* cell
+    with nogil:
+        for i in range(rows.shape[0]):
+            cell = &cells[firsts[i] + offset + codes[rows[i]] * step, 0]
+            cell[0] += amounts[i, 0]
+            for k in range(1, n_amounts):
+                cell[k] += amounts[i, k]
+
+
+def add_moments(
+    double[:, ::1] cells,
+    const Code[::1] codes,
+    const Py_ssize_t[::1] rows,
+    const Py_ssize_t[::1] firsts,
+    Py_ssize_t offset,
+    const double[:, ::1] amounts,
+    const double[::1] targets,
+):
+    """As `add_amounts`, for cells that end in a pivot, a sum and a sum of squares.
+
+    The sums are of the targets less the pivot, which is the cell's first target. So
+    large targets lose no digits, and equal ones leave exact zeros. The first amount is
+    the weight.
+    """
+    cdef Py_ssize_t i, k, n_amounts = amounts.shape[1]
+    cdef double* cell
+    cdef double* moments
+    cdef double distance
+    with nogil:
+        for i in range(rows.shape[0]):
+            cell = &cells[firsts[i] + offset + codes[rows[i]], 0]
+            moments = cell + n_amounts
+            if cell[0] == 0:
+                moments[0] = targets[i]
+            distance = targets[i] - moments[0]
+            moments[1] += amounts[i, 0] * distance
+            moments[2] += amounts[i, 0] * distance * distance
+            for k in range(n_amounts):
+                cell[k] += amounts[i, k]

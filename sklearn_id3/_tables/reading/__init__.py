@@ -1,0 +1,1 @@
+"""Learn what a table holds in one pass, and encode its batches."""

@@ -1,0 +1,135 @@
+"""Read a batch's Arrow columns as `fit` reads a whole table's."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ..._features.feature import EXACT_INTEGERS, Kind
+from ..._input.columns import read_levels, subject_of
+from ..._input.containers import Array, from_arrow
+from ..._input.ordered import Ordered, read_ordered
+
+_EXACT_DIGITS = 15
+_INTERVAL = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
+_FAMILIES = {
+    "numbers": (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal),
+    "dates": (pa.types.is_timestamp, pa.types.is_date),
+    "durations": (pa.types.is_duration, pa.types.is_interval),
+    "text": (pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view),
+    "bytes": (pa.types.is_binary, pa.types.is_large_binary, pa.types.is_binary_view),
+    "times of day": (pa.types.is_time,),
+}
+_KINDS: dict[str, Kind] = {
+    "numbers": "numeric",
+    "dates": "datetime",
+    "durations": "duration",
+}
+
+
+def kind_of_arrow(type_: Any) -> Kind:
+    """A column of nothing but gaps is numeric, as in `fit`."""
+    if pa.types.is_null(type_):
+        return "numeric"
+    return _KINDS.get(_family(type_), "categorical")
+
+
+def agreed_type(
+    name: Hashable, one: Any, other: Any, places: tuple[str, str] | None = None
+) -> Any:
+    """Return the type that stands for both, if they mean the same."""
+    if one == other or pa.types.is_null(other):
+        return one
+    if pa.types.is_null(one):
+        return other
+    if _meaning(one) != _meaning(other):
+        here, there = places or ("one part of the source", "another")
+        raise ValueError(
+            f"{subject_of(name)} is {one} in {here}, but {other} in {there}. Give it "
+            "one type throughout, or leave it out of columns=."
+        )
+    return max(one, other, key=lambda type_: (pa.types.is_floating(type_), str(type_)))
+
+
+def read_floats(column: Any, kind: Kind, subject: str) -> NDArray[np.float64]:
+    """Return a column in the encoding of `Feature`."""
+    if column.null_count == len(column):
+        return np.full(len(column), np.nan)
+    if pa.types.is_decimal(column.type):
+        # Only by way of text does Arrow round to the nearest float.
+        column = column.cast(pa.string()).cast(pa.float64())
+    return read_in_full(column, kind, subject).values
+
+
+def read_in_full(column: Any, kind: Kind, subject: str) -> Ordered:
+    return read_ordered(to_array(column), kind, subject)
+
+
+def read_codes(column: Any) -> tuple[NDArray[np.int32], Any]:
+    """Return codes, with -1 for a null, and the Arrow array that they index."""
+    if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
+        return np.arange(len(column), dtype=np.int32), column  # Arrow cannot hash them
+    if pa.types.is_null(column.type):
+        return np.full(len(column), -1, np.int32), column[:0]
+    if pa.types.is_string_view(column.type):
+        column = pa.array(column.to_pylist(), pa.large_string())
+    encoded = (
+        column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
+    )
+    codes = encoded.indices.cast(pa.int32())
+    codes = codes.fill_null(-1) if codes.null_count else codes
+    return codes.to_numpy(), encoded.dictionary
+
+
+def read_values(column: Any, subject: str) -> list[Any]:
+    """Return each value in its canonical form."""
+    if column.type in (pa.string(), pa.large_string()) or not len(column):
+        return list(column.to_pylist())
+    levels = read_levels(to_array(column), subject)
+    values = [*levels.values, None]
+    return [values[code] for code in levels.codes.tolist()]
+
+
+def blurred_values(column: Any, floats: NDArray[np.float64], subject: str) -> Any:
+    """Return a few values that show how float64 changes the column; None if not."""
+    type_ = column.type
+    if pa.types.is_integer(type_):
+        if not (np.abs(floats) >= EXACT_INTEGERS).any():
+            return None
+        whole = column.drop_null().to_numpy()
+        with np.errstate(invalid="ignore"):
+            changed = whole[whole.astype(float).astype(whole.dtype) != whole]
+        return pa.array(changed[:1]) if len(changed) else None
+    is_long = pa.types.is_decimal(type_) and type_.precision > _EXACT_DIGITS
+    if not (is_long or getattr(type_, "unit", None) == "ns"):
+        return None
+    distinct = pc.unique(column)
+    rounded = read_floats(distinct, kind_of_arrow(type_), subject)
+    order = rounded.argsort()
+    ties = np.flatnonzero(np.diff(rounded[order]) == 0)
+    return distinct.take(order[ties[0] : ties[0] + 2]) if len(ties) else None
+
+
+def to_array(column: Any) -> Array:
+    if not pa.types.is_interval(column.type):
+        return from_arrow(column)
+    # These are DuckDB's durations, and it takes a month for 30 days.
+    end = column.offset + len(column)
+    parts = np.frombuffer(column.buffers()[1], _INTERVAL, end)[column.offset :]
+    days = (30 * parts["months"].astype(np.int64) + parts["days"]).astype("m8[D]")
+    durations = days + (parts["nanoseconds"] // 1000).astype("m8[us]")
+    durations[column.is_null().to_numpy(zero_copy_only=False)] = "NaT"
+    return durations
+
+
+def _family(type_: Any) -> str:
+    matches = (f for f, tests in _FAMILIES.items() if any(t(type_) for t in tests))
+    return next(matches, str(type_))
+
+
+def _meaning(type_: Any) -> tuple[Any, ...]:
+    held = type_.value_type if pa.types.is_dictionary(type_) else type_
+    return kind_of_arrow(type_), _family(held), getattr(held, "tz", None)

@@ -1,0 +1,125 @@
+"""Turn batches into codes: positions among each column's categories or bins."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._estimators.examples import Weighing
+from ..._features.feature import GAP, UNSEEN, Feature
+from ..._input.columns import subject_of
+from ..._input.encoding import codes_of
+from ..._learning.examples import Examples
+from ..kernel import find_bins, recode
+from .arrow import kind_of_arrow, read_codes, read_floats, read_values
+from .outcomes import checksum, read_numbers
+from .spans import Spans
+from .survey import SurveyJob
+
+
+@dataclass(frozen=True)
+class Coded(Examples):
+    """Rows without features, whose every column holds codes."""
+
+    checksum: int = 0
+    """As in `Survey`."""
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+
+@dataclass(frozen=True)
+class Coding:
+    """One column's codes."""
+
+    feature: Feature
+    counts: NDArray[np.int64]
+    """The rows of each code, gaps first."""
+    bins: Spans | None = None
+    """Those of a number, a date or a duration."""
+
+    @property
+    def n_codes(self) -> int:
+        """The gap's included."""
+        return len(self.counts)
+
+    @property
+    def dtype(self) -> "np.dtype[Any]":
+        return np.min_scalar_type(-self.n_codes)
+
+    @property
+    def is_binned(self) -> bool:
+        return self.bins is not None and bool((self.bins.lows < self.bins.highs).any())
+
+    def encode(self, column: Any) -> NDArray[Any]:
+        subject, bins = subject_of(self.feature.name), self.bins
+        codes = np.full(len(column), GAP, self.dtype)
+        if column.null_count == len(column):
+            return codes
+        if bins is None:
+            old, levels = read_codes(column)
+            new_of = [GAP, *codes_of(self.feature, read_values(levels, subject))]
+            is_known = recode(old, np.array(new_of, self.dtype), codes)
+            is_known &= UNSEEN not in new_of or codes.min() != UNSEEN
+        elif is_known := kind_of_arrow(column.type) == self.feature.kind:
+            values = read_floats(column, self.feature.kind, subject)
+            if len(bins):
+                is_known = find_bins(values, bins.lows, bins.highs, codes)
+            else:
+                is_known = bool(np.isnan(values).all())
+        if not is_known:
+            raise changed(f"column {self.feature.name!r} has new values")
+        return codes
+
+    def decode(self, codes: NDArray[Any]) -> NDArray[Any]:
+        """Return a column as the learner takes it, with each bin's least value."""
+        return codes if self.bins is None else self._values.take(codes)
+
+    @cached_property
+    def _values(self) -> NDArray[np.float64]:
+        assert self.bins is not None
+        return np.append(self.bins.lows, np.nan)
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """All that a worker needs to encode a batch."""
+
+    reader: SurveyJob
+    codings: tuple[Coding, ...]
+    classes: NDArray[Any] | None
+    labels: Coding | None
+    weighing: Weighing
+
+    def encode(self, batch: Any) -> Coded:
+        batch, weights = self.reader.weighted_rows(batch)
+        target = self.reader.target(batch)
+        if self.labels is None:
+            targets: NDArray[Any] = read_numbers(target, self.reader.roles.target)
+        else:
+            targets = self.labels.encode(target).astype(np.int32)
+            if (targets == GAP).any():
+                raise changed("the target has new gaps")
+        columns = [
+            coding.encode(batch.column(j)) for j, coding in enumerate(self.codings)
+        ]
+        given = Coded(
+            (), columns, targets, None, weights, checksum=checksum(weights, targets)
+        )
+        rows: Any = self.weighing.apply(given)
+        if rows.weights is not None and not rows.weights.all():
+            raise ValueError(
+                "sample_weight has weights so small beside the others that they "
+                "vanish. Set them to 0."
+            )
+        return rows
+
+
+def changed(how: str) -> ValueError:
+    return ValueError(
+        f"The source changed between passes: {how}. It is read more than once, so it "
+        "must not be written to meanwhile, or be a query with random or unordered "
+        "limits. Save it as Parquet first, and fit on that."
+    )

@@ -1,0 +1,99 @@
+"""Read a batch's targets and weights, and total them by class."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..._input.targets import encode_labels, encode_numbers
+from ..._input.weights import check_weights, read_weights
+from .arrow import kind_of_arrow, read_codes, read_floats, read_values, to_array
+
+# What is summed over a class's rows. A size is ``max(weight, 1)``.
+ROWS, WEIGHT, SIZE, WHOLE_ROWS, FRACTIONS = range(5)
+
+
+@dataclass(frozen=True)
+class ClassTotals:
+    """The rows of one class that have weight. Regression has one class, 0."""
+
+    sums: NDArray[np.float64] = field(default_factory=lambda: np.zeros(5))
+    lightest: float = np.inf
+    heaviest: float = 0.0
+
+    def merge(self, other: "ClassTotals") -> "ClassTotals":
+        return ClassTotals(
+            self.sums + other.sums,
+            min(self.lightest, other.lightest),
+            max(self.heaviest, other.heaviest),
+        )
+
+
+def total_by_code(
+    codes: NDArray[Any], weights: NDArray[np.float64] | None, n_codes: int
+) -> list[ClassTotals]:
+    rows = np.bincount(codes, minlength=n_codes)
+    if weights is None:
+        return [
+            ClassTotals(np.array([n, n, n, n, 0.0]), 1, 1) if n else ClassTotals()
+            for n in rows
+        ]
+    sizes = np.maximum(weights, 1)
+    amounts = weights, sizes, np.floor(sizes), sizes != np.floor(sizes)
+    sums = np.column_stack([rows, *(np.bincount(codes, a, n_codes) for a in amounts)])
+    lightest, heaviest = np.full(n_codes, np.inf), np.zeros(n_codes)
+    np.minimum.at(lightest, codes, weights)
+    np.maximum.at(heaviest, codes, weights)
+    return list(map(ClassTotals, sums, lightest, heaviest))
+
+
+def read_batch_weights(column: Any) -> NDArray[np.float64]:
+    """Their scale is checked later, since it is that of the whole table."""
+    if kind_of_arrow(column.type) != "numeric" and column.type != pa.bool_():
+        read_weights(to_array(column), len(column))
+    weights = read_floats(column, "numeric", "sample_weight")
+    if not (weights >= 0).all():
+        check_weights(weights, "sample_weight")
+    return weights
+
+
+def read_labels(column: Any) -> tuple[NDArray[np.int32], list[Any]]:
+    """Return positions in a list of canonical labels, which starts with a gap."""
+    codes, levels = read_codes(column)
+    return codes + 1, [None, *read_values(levels, "y")]
+
+
+def read_numbers(column: Any, name: Any) -> NDArray[np.float64]:
+    if not len(column):
+        return np.empty(0)
+    if kind_of_arrow(column.type) != "numeric" and not column.null_count:
+        return encode_numbers(to_array(column))
+    numbers = np.nan if column.null_count else read_floats(column, "numeric", "y")
+    if np.isnan(numbers).any():
+        raise missing_target(name)
+    return np.asarray(numbers)
+
+
+def read_classes(labels: list[Any], type_: Any) -> NDArray[Any]:
+    """Return the classes as `fit` would have them from a column of this type."""
+    held = type_.value_type if pa.types.is_dictionary(type_) else type_
+    if pa.types.is_floating(held):
+        labels = list(map(float, labels))
+    if pa.types.is_decimal(held) or pa.types.is_interval(held):
+        return encode_labels(np.array(labels, object))[0]
+    return encode_labels(to_array(pa.array(labels, held)))[0]
+
+
+def checksum(*arrays: NDArray[Any] | None) -> int:
+    """Add up the bits of any floats: unlike the floats, they add up in any order."""
+    floats = [a for a in arrays if a is not None and a.dtype == np.float64]
+    return sum(int(array.view(np.uint32).sum(dtype=np.uint64)) for array in floats)
+
+
+def missing_target(name: Any) -> ValueError:
+    return ValueError(
+        f"The target {name!r} is missing (null or NaN) in some rows. Filter those rows "
+        "out of the source, or fill them in."
+    )

@@ -1,0 +1,229 @@
+"""From a source to what is known of it: features, classes, totals and codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..._estimators.examples import Weighing, reading_of
+from ..._estimators.steering import read_forced_splits
+from ..._features.feature import Feature
+from ..._features.values import canonical, identity, sort_values
+from ..._input.columns import subject_of
+from ..._input.encoding import learn_features
+from ..._input.selection import declared_categorical, declared_orders
+from ..._input.tables import Table
+from ..._input.targets import encode_numbers
+from ..._input.weights import check_weights
+from ..._learning.examples import Examples
+from ..budget import Budget
+from ..progress import Progress
+from ..sources.source import Source
+from .arrow import kind_of_arrow, read_in_full
+from .bins import RefineJob, most_spans, quantile_bins, too_coarse
+from .codebook import Codebook, Coding
+from .outcomes import ROWS, SIZE, WEIGHT, ClassTotals, read_classes
+from .roles import Roles
+from .spans import Spans
+from .summaries import CategorySummary, OrderedSummary
+from .survey import Survey, SurveyJob
+
+
+@dataclass(frozen=True)
+class Profile:
+    codebook: Codebook
+    survey: Survey
+    totals: Examples
+    """An example without columns for each class that has weight."""
+    sums: NDArray[np.float64]
+    """As in `ClassTotals`, over those classes."""
+
+    @property
+    def n_rows(self) -> int:
+        return int(self.sums[ROWS])
+
+    @property
+    def codings(self) -> tuple[Coding, ...]:
+        return self.codebook.codings
+
+
+def read_profile(
+    estimator: Any,
+    source: Source,
+    roles: Roles,
+    max_bins: int,
+    budget: Budget,
+    progress: Progress,
+) -> Profile:
+    reading = reading_of(estimator)
+    job = _survey_job(reading, roles, max_bins, budget)
+    survey = progress.run(source, job, "reading the columns")
+    progress.n_rows = survey.n_read
+    if survey.n_read == 0:
+        raise ValueError(
+            "The source is empty: it has no rows. Check its path or filter."
+        )
+    classes, labels, by_class = _read_target(survey, job)
+    weighing, totals, sums = _weigh(reading, classes, by_class)
+
+    features = _learn_features(survey, job, reading.get("ordered_features"))
+    spans = _fenced_spans(survey, features, getattr(estimator, "forced_splits", None))
+    while coarse := {
+        j: own.take(marks)
+        for j, own in spans.items()
+        if (marks := too_coarse(own, max_bins)).any()
+    }:
+        finer = progress.run(source, RefineJob(job, coarse), "refining the bins")
+        for j, own in finer.items():
+            spans[j] = spans[j].take(~coarse[j].holds(spans[j].lows)).beside(own)
+
+    progress.n_rows = n_rows = int(sums[ROWS])
+    codings = []
+    for j, (feature, summary) in enumerate(zip(features, survey.columns, strict=True)):
+        bins = quantile_bins(spans[j], max_bins) if j in spans else None
+        rows = summary.rows if isinstance(summary, CategorySummary) else {}
+        counts = (
+            [rows.get(v, 0) for v in feature.categories]
+            if bins is None
+            else bins.counts
+        )
+        with_gaps = np.append(n_rows - np.sum(counts), counts).astype(np.int64)
+        codings.append(Coding(feature, with_gaps, bins))
+    codebook = Codebook(job, tuple(codings), classes, labels, weighing)
+    return Profile(codebook, survey, replace(totals, features=features), sums)
+
+
+def _survey_job(
+    reading: dict[str, Any], roles: Roles, max_bins: int, budget: Budget
+) -> SurveyJob:
+    table = _table_of(roles, [np.empty(0)] * len(roles.features))
+    choice = reading.get("categorical_features", "from_dtype")
+    orders = declared_orders(reading.get("ordered_features"), table)
+    is_declared = [
+        d or j in orders for j, d in enumerate(declared_categorical(choice, table))
+    ]
+    factors = reading.get("class_weight")
+    pairs = () if factors is None or isinstance(factors, str) else factors.items()
+    weightless = frozenset(canonical(label) for label, factor in pairs if factor == 0)
+    return SurveyJob(
+        roles,
+        reading["classify"],
+        is_declared,
+        weightless,
+        most_spans(max_bins),
+        budget,
+    )
+
+
+def _read_target(
+    survey: Survey, job: SurveyJob
+) -> tuple[NDArray[Any] | None, Coding | None, list[ClassTotals]]:
+    heaviest = [totals.heaviest for totals in survey.classes.values()]
+    check_weights(np.array([0.0, *heaviest]), "sample_weight")
+    if not job.classify:
+        encode_numbers(np.array([survey.largest_target]))  # checks its scale
+        return None, None, [survey.classes[0]]
+    labels = sort_values(list(survey.classes))
+    by_class = [survey.classes[label] for label in labels]
+    is_kept = [label not in job.weightless_labels for label in labels]
+    counts = np.array([0, *(totals.sums[ROWS] for totals in by_class)], np.int64)
+    feature = Feature(job.roles.target, "categorical", tuple(labels))
+    classes = read_classes(labels, survey.types[len(job.roles.features)])
+    return classes, Coding(feature, counts * [False, *is_kept]), by_class
+
+
+def _weigh(
+    reading: dict[str, Any], classes: NDArray[Any] | None, by_class: list[ClassTotals]
+) -> tuple[Weighing, Examples, NDArray[np.float64]]:
+    sums = np.array([totals.sums for totals in by_class])
+    heaviest = np.array([totals.heaviest for totals in by_class])
+    weighing = Weighing.choose(
+        reading.get("sample_weight_kind", "frequency"),
+        reading.get("class_weight"),
+        classes,
+        sums[:, WEIGHT],
+        sums[:, ROWS].sum(),
+        min(totals.lightest for totals in by_class),
+        heaviest.max(),
+    )
+    if weighing.unit is None:
+        sums[:, WEIGHT], heaviest = sums[:, ROWS], np.sign(heaviest)
+    if not weighing.has_sizes:
+        sums[:, SIZE:] = sums[:, [ROWS]] * [1, 1, 0]
+    scales = (1 if weighing.factors is None else weighing.factors) / (
+        weighing.unit or 1
+    )
+    check_weights(heaviest * scales, "class_weight")
+    weights = sums[:, WEIGHT] * scales
+    present = np.flatnonzero(weights)
+    targets = np.zeros(1) if classes is None else present.astype(np.int32)
+    totals = Examples((), [], targets, classes, weights[present], sums[present, SIZE])
+    return weighing, totals, sums[present].sum(axis=0)
+
+
+def _learn_features(
+    survey: Survey, job: SurveyJob, ordered_features: Any
+) -> tuple[Feature, ...]:
+    """Hand `learn_features` each column's distinct values, or a gap of its kind."""
+    is_by_type = isinstance(ordered_features, str)
+    arrays: list[Any] = []
+    for name, summary in zip(job.roles.features, survey.columns, strict=True):
+        if not isinstance(summary, CategorySummary):
+            arrays.append(np.array([np.nan]))
+        elif is_by_type and summary.orders:
+            arrays.append(_in_order(name, summary))
+        else:
+            arrays.append(np.fromiter([*summary.rows, None], object))
+    table = _table_of(job.roles, arrays)
+    is_categorical = [
+        is_declared or isinstance(summary, CategorySummary)
+        for is_declared, summary in zip(job.is_declared, survey.columns, strict=True)
+    ]
+    orders = declared_orders(ordered_features, table)
+    features, _ = learn_features(table, is_categorical, None, orders=orders)
+    return tuple(map(_in_kind, features, survey.types))
+
+
+def _in_order(name: Any, summary: CategorySummary) -> Any:
+    longest = max(summary.orders, key=len)
+    known = set(map(identity, longest))
+    for order in summary.orders:
+        own = set(order)
+        if order != tuple(v for v in longest if v in own) or not known >= {
+            *summary.rows
+        }:
+            raise ValueError(
+                f"{subject_of(name)} is ordered, but not alike in all parts of the "
+                "source. List its values in ordered_features."
+            )
+    return pd.Categorical([], pd.Index(longest, dtype=object), ordered=True)
+
+
+def _in_kind(feature: Feature, type_: Any) -> Feature:
+    if feature.is_categorical:
+        return feature
+    kind = kind_of_arrow(type_)
+    zone = read_in_full(pa.nulls(1, type_), kind, "").timezone
+    return replace(feature, kind=kind, timezone=zone)
+
+
+def _fenced_spans(
+    survey: Survey, features: Sequence[Feature], forced_splits: Any
+) -> dict[int, Spans]:
+    """Return the ordered columns' spans, whose fences are the forced thresholds."""
+    forced = read_forced_splits(forced_splits, features)
+    spans = {}
+    for j, summary in enumerate(survey.columns):
+        if not features[j].is_categorical:
+            own = summary.spans if isinstance(summary, OrderedSummary) else Spans(1)
+            fences = {at for column, at in forced if column == j and at is not None}
+            spans[j] = replace(own, fences=np.array(sorted(fences), float))
+    return spans
+
+
+def _table_of(roles: Roles, arrays: list[Any]) -> Table:
+    return Table(1, len(arrays), list(roles.features), arrays.__getitem__)

@@ -1,0 +1,97 @@
+"""A Dask DataFrame. Each partition is a task, and further tasks merge the results."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from ..._extras import import_extra
+from ..._input.columns import subject_of
+from .source import (
+    Encode,
+    Job,
+    Report,
+    Result,
+    batch_rows,
+    encode_remotely,
+    merge_remotely,
+    raise_if_error,
+    run_remotely,
+)
+
+dask = import_extra("dask", "dask")
+distributed = import_extra("distributed", "dask")
+
+_MERGED_AT_ONCE = 4
+
+
+class DaskFrame:
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        self.names: list[Hashable] = frame.columns.tolist()
+
+    def select(self, names: Sequence[Hashable]) -> "Partitions":
+        frames = self._frame[list(names)].to_delayed()
+        return Partitions([dask.delayed(_to_batches)(frame) for frame in frames])
+
+
+@dataclass(frozen=True)
+class Partitions:
+    parts: list[Any]
+    """Each is a delayed list of batches."""
+
+    def fold(self, job: Job[Result], report: Report) -> Result:
+        shared = dask.delayed(job, traverse=False)
+        results = [dask.delayed(run_remotely)(shared, part) for part in self.parts]
+        while len(results) > 1:
+            results = [
+                dask.delayed(merge_remotely)(shared, *results[i : i + _MERGED_AT_ONCE])
+                for i in range(0, len(results), _MERGED_AT_ONCE)
+            ]
+        result: Result = raise_if_error(results[0].compute())
+        return result
+
+    @contextmanager
+    def encoded(self, encode: Encode, *, keep: bool) -> Iterator["Partitions"]:
+        shared = dask.delayed(partial(_encode_all, encode), traverse=False)
+        parts = [shared(part) for part in self.parts]
+        client = _client()
+        # Without workers, what is kept would be kept in this process.
+        if not keep or client is None:
+            yield Partitions(parts)
+            return
+        kept = client.persist(parts)
+        try:
+            yield Partitions(kept)
+        finally:
+            client.cancel(distributed.futures_of(kept))
+
+
+def _client() -> Any:
+    try:
+        return distributed.get_client()
+    except ValueError:
+        return None
+
+
+def _encode_all(encode: Encode, batches: list[Any]) -> list[Any]:
+    return list(encode_remotely(encode, batches))
+
+
+def _to_batches(frame: Any) -> list[Any]:
+    columns = []
+    for name, series in frame.items():
+        try:
+            columns.append(pa.array(series))
+        except (pa.ArrowException, OverflowError) as error:
+            message = (
+                f"{subject_of(name)} has no one type ({error}). Convert it, for "
+                "example with .astype('string')."
+            )
+            return [TypeError(message)]
+    table = pa.table(columns, names=list(map(str, range(len(columns)))))
+    batches: list[Any] = table.to_batches(batch_rows(len(columns)))
+    return batches

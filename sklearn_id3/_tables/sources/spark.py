@@ -1,0 +1,85 @@
+"""A Spark DataFrame. Each partition is a task, and ``treeReduce`` merges results."""
+
+import math
+import pickle
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from .source import (
+    Encode,
+    Job,
+    Report,
+    Result,
+    encode_remotely,
+    merge_remotely,
+    raise_if_error,
+    run_remotely,
+)
+
+
+class SparkFrame:
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        self.names: list[Hashable] = frame.columns
+
+    def select(self, names: Sequence[Hashable]) -> "ArrowPartitions":
+        # By position, no name can be taken for a path, or for one in another case.
+        renamed = self._frame.toDF(*(f"c{j}" for j in range(len(self.names))))
+        places = [f"c{self.names.index(name)}" for name in names]
+        return ArrowPartitions(renamed.select(places))
+
+
+@dataclass(frozen=True)
+class ArrowPartitions:
+    frame: Any
+
+    def fold(self, job: Job[Result], report: Report) -> Result:
+        return _reduce(job, self._map(lambda batches: [run_remotely(job, batches)]))
+
+    @contextmanager
+    def encoded(self, encode: Encode, *, keep: bool) -> Iterator["EncodedPartitions"]:
+        from pyspark import StorageLevel
+
+        batches = self._map(partial(encode_remotely, encode))
+        if keep:
+            batches.persist(StorageLevel.MEMORY_AND_DISK)
+        try:
+            yield EncodedPartitions(batches)
+        finally:
+            batches.unpersist(blocking=True)
+
+    def _map(self, work: Any) -> Any:
+        """Return an RDD of what `work` makes of each partition's Arrow batches."""
+
+        def pickled(batches: Iterable[Any]) -> Iterator[Any]:
+            for item in work(batches):
+                yield pa.record_batch({"item": [pickle.dumps(item, protocol=5)]})
+
+        items = self.frame.mapInArrow(pickled, "item binary")
+        return items.rdd.map(lambda row: pickle.loads(row[0]))
+
+
+@dataclass(frozen=True)
+class EncodedPartitions:
+    batches: Any
+
+    def fold(self, job: Job[Result], report: Report) -> Result:
+        results = self.batches.mapPartitions(lambda own: [run_remotely(job, own)])
+        return _reduce(job, results)
+
+
+def _reduce(job: Job[Result], results: Any) -> Result:
+    n_partitions = results.getNumPartitions()
+    if n_partitions == 0:
+        return job.run([])
+    # This deep, the driver is sent just a few results, however many there were.
+    depth = max(math.ceil(math.log(n_partitions, 4)), 1)
+    result: Result = raise_if_error(
+        results.treeReduce(partial(merge_remotely, job), depth)
+    )
+    return result
