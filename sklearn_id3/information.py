@@ -3,16 +3,17 @@
 Every distinct value is a category, numbers too, and gaps are one more.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from ._input.containers import from_sequence
+from ._input.counts import audit_counts, read_counts
 from ._input.encoding import learn_features
 from ._input.tables import Table
 from ._learning.examples import Examples
-from ._learning.splitting.candidates import Candidates, measure
+from ._learning.splitting.candidates import Candidates, impurity_of, measure
 from ._learning.splitting.criteria import CRITERIA
 
 __all__ = [
@@ -24,13 +25,16 @@ __all__ = [
 ]
 
 
-def entropy(y: Iterable[Any]) -> float:
-    """Return the entropy of some labels: -sum(p * log2(p)).
+def entropy(y: Iterable[Any] | None = None, *, counts: Any = None) -> float:
+    """Return the entropy of some labels, or of their counts: -sum(p * log2(p)).
 
     Parameters
     ----------
-    y : sequence
-        The labels.
+    y : sequence, default=None
+        A label for each row. What looks like counts gives a `DataWarning`.
+    counts : sequence or dict, default=None
+        In place of y, each class's count or probability. They are divided by their
+        sum.
 
     Returns
     -------
@@ -42,8 +46,25 @@ def entropy(y: Iterable[Any]) -> float:
     >>> from sklearn_id3 import information
     >>> round(information.entropy(range(52)), 3)
     5.7
+    >>> round(information.entropy(counts=[9, 5]), 3)
+    0.94
     """
-    return _measure(y=y).impurity
+    if (y is None) == (counts is None):
+        raise TypeError("entropy takes either labels, y, or counts=. Give one of them.")
+    if isinstance(y, Mapping):
+        raise TypeError(
+            f"y must be a sequence of labels, not a {type(y).__name__}. For counts, "
+            "call entropy(counts=...)."
+        )
+    if y is None:
+        weights = read_counts(counts)
+        labels = np.arange(len(weights), dtype=np.int32)
+        examples = Examples((), [], labels, labels, weights)
+        return impurity_of(examples, CRITERIA["info_gain"])
+    array = from_sequence(y, "y")
+    bits = _measure(y=array).impurity
+    audit_counts(y, array)
+    return bits
 
 
 def split_information(x: Iterable[Any]) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from .._input.columns import kind_of
 from .._input.containers import from_any
+from .._input.ordered import read_ordered
 from .._input.outcomes import find_labels
 from .._learning.examples import Examples
 from .._learning.settings import ForcedSplit, Settings
@@ -37,7 +40,7 @@ class NodeRows:
     """None if the estimator is not fitted, and only lends its settings."""
     node: int = 0
 
-    @property
+    @cached_property
     def settings(self) -> Settings:
         if isinstance(self.estimator, GrowingEstimator):
             return self.estimator._settings(self.everything)
@@ -52,6 +55,11 @@ class NodeRows:
             atol=0,
             rtol=1e-9,
         )
+
+    @property
+    def forced_split(self) -> ForcedSplit | None:
+        forced = self.settings.forced
+        return forced[self.depth] if self.depth < len(forced) else None
 
     @property
     def own_split(self) -> ForcedSplit | None:
@@ -99,7 +107,7 @@ def rows_in(
     estimator, tree = model.estimator, model.tree
     node, X = find_node(tree, node), model.transform(X)
     name_of = estimator._read_table(X).name
-    as_fitted = {
+    as_fitted: dict[str, Any] = {
         "categorical_features": estimator.is_categorical_,
         "ordered_features": {
             name_of(j): f.categories for j, f in enumerate(tree.features) if f.ordered
@@ -118,11 +126,9 @@ def rows_in(
 
 def _textbook_model(y: Any) -> TreeEstimator:
     """Fractions can be no labels, so they ask for regression."""
-    values = from_any(y)
-    if (
-        values.dtype.kind == "f"
-        and (np.modf(np.asarray(values, float))[0] ** 2 > 0).any()
-    ):
+    array = from_any(y)
+    is_numbers = array.ndim == 1 and kind_of(array) == "numeric"
+    if is_numbers and (read_ordered(array, "numeric", "y").values % 1 > 0).any():
         return ID3Regressor()
     return ID3Classifier()
 

@@ -144,7 +144,7 @@ def test_unfitted(estimator):
         lambda m: m.get_depth(),
         lambda m: m.feature_importances_,
         lambda m: sklearn_id3.explain(m, X),
-        lambda m: sklearn_id3.split_table(X, y, model=m),
+        lambda m: sklearn_id3.collapse(m, 0),
         *(getattr(sklearn_id3, name) for name in [*views, "to_json"]),
     ]:
         with pytest.raises(NotFittedError, match="not fitted"):

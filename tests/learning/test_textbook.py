@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from tables import CRITERIA
 
 from sklearn_id3 import (
+    DataWarning,
     ID3Classifier,
     ID3Regressor,
     OneRClassifier,
@@ -58,9 +59,68 @@ def test_weather_measures(weather):
     assert ratios == near([0.156, 0.019, 0.152, 0.049])
 
 
-def test_counts_are_not_mistaken_for_labels():
-    with pytest.raises(TypeError, match="not a dict"):
+@pytest.mark.parametrize(
+    ("counts", "bits"),
+    [
+        ([9, 5], 0.940),
+        ({"yes": 9, "no": 5, "maybe": 0}, 0.940),
+        (pd.Series(list("aabc")).value_counts(normalize=True), 1.5),
+        (np.array([0.5, 0.5]), 1),
+        ([1e308] * 4, 2),
+        ((4, 0), 0),
+    ],
+)
+def test_entropy_of_counts(counts, bits):
+    assert information.entropy(counts=counts) == near(bits)
+
+
+@pytest.mark.parametrize("counts", [[0, 0], [3, -1], [1, None], ["yes", "no"]])
+def test_wrong_counts(counts):
+    with pytest.raises(ValueError, match="counts must be numbers"):
+        information.entropy(counts=counts)
+
+
+@pytest.mark.parametrize(
+    ("y", "bits"),
+    [
+        ([9, 5], 1),
+        ([7, 7], 0),
+        (np.array([5, 4, 5]), 0.918),
+        ([0.5, 0.5], 0),
+        ([0.33, 0.33, 0.33], 0),
+        (pd.Series(list("aab")).value_counts(), 1),
+        (pd.Series([0, 1]).value_counts(), 0),
+    ],
+)
+def test_counts_that_are_passed_as_labels_give_a_warning(y, bits):
+    with pytest.warns(DataWarning, match=r"entropy\(counts="):
+        assert information.entropy(y) == near(bits)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [0, 1],
+        [1, 2],
+        [0.0, 1.0],
+        [-1, 5],
+        [1.5, 2.5],
+        [10, 20, 10, 20],
+        ["9", "5"],
+        pd.Series([9, 5], name="grade"),
+    ],
+)
+def test_labels_give_no_warning(y):
+    assert information.entropy(y) == 1
+
+
+def test_entropy_takes_labels_or_counts():
+    with pytest.raises(TypeError, match=r"not a dict.*counts="):
         information.entropy({"yes": 9, "no": 5})
+    with pytest.raises(TypeError, match="Give one of them"):
+        information.entropy("ab", counts=[1, 1])
+    with pytest.raises(TypeError, match="Give one of them"):
+        information.entropy()
 
 
 def test_measures_count_gaps_as_one_value():
@@ -117,7 +177,8 @@ def test_an_id_column_wins_until_leaves_need_two_rows(weather, criterion):
         [0.940, 0.247]
     )
     model = ID3Classifier(criterion=criterion)
-    assert model.fit(X, y).get_n_leaves() == 14
+    with pytest.warns(DataWarning, match="'day'"):
+        assert model.fit(X, y).get_n_leaves() == 14
     assert export_text(model.set_params(min_samples_leaf=2).fit(X, y)) == WEATHER_TREE
 
 

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ..._features.feature import Feature
 from ..examples import Examples
 from ..presort.dataset import Dataset
 from ..settings import Settings
-from .criteria import Criterion
-from .report import report_best_splits
+from .criteria import CRITERIA, VARIANCE, Criterion
+from .report import report_best_splits, score_tables
 
 
 @dataclass(frozen=True)
@@ -59,3 +60,40 @@ def partitioned(examples: Examples, partitions: list[NDArray[Any]]) -> Examples:
 def measure(examples: Examples, criterion: Criterion) -> Candidates:
     """Score each column's split by a criterion, under no limits."""
     return find_candidates(examples, Settings(criterion))
+
+
+def impurity_of(examples: Examples, criterion: Criterion) -> float:
+    return measure(replace(examples, features=(), columns=[]), criterion).impurity
+
+
+def entropy_or_variance(examples: Examples) -> Criterion:
+    return VARIANCE if examples.classes is None else CRITERIA["info_gain"]
+
+
+def score_splits(
+    examples: Examples, settings: Settings, tables: NDArray[np.float64], bits: float = 0
+) -> Candidates:
+    """Score splits of all the examples, each one of 2**bits that could be chosen.
+
+    `tables` has, by split and branch, the sums of the examples' `amounts`.
+    """
+    dataset = Dataset(replace(examples, features=(), columns=[]))
+    by_class, weights, sizes = tables[..., :-2], tables[..., -2], tables[..., -1]
+    splits = score_tables(dataset, settings, by_class, weights, sizes, bits)
+    return Candidates(impurity_of(examples, settings.criterion), None, -1, splits)
+
+
+def amounts(examples: Examples, groups: NDArray[Any]) -> csr_array:
+    """Total each group's classes, or its residuals; then its weight and its size."""
+    ones = np.ones(len(groups))
+    weights = ones if examples.weights is None else examples.weights
+    sizes = ones if examples.sizes is None else examples.sizes
+    if examples.classes is None:
+        residuals = examples.targets - np.average(examples.targets, weights=weights)
+        n_classes, labels, own = 1, np.zeros_like(groups), weights * residuals
+    else:
+        n_classes, labels, own = len(examples.classes), examples.targets, weights
+    places = np.append(labels, np.repeat([n_classes, n_classes + 1], len(groups)))
+    return csr_array(
+        (np.concatenate([own, weights, sizes]), (np.tile(groups, 3), places))
+    )

@@ -1,0 +1,73 @@
+"""The gain table's row for each feature, and the measures in every row."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._features.feature import Feature, feature_index
+from .._features.thresholds import decode
+from .._learning.examples import Examples
+from .._learning.splitting.candidates import (
+    Candidates,
+    measure,
+    partitioned,
+)
+from .._learning.splitting.criteria import CRITERIA, VARIANCE, Criterion
+from .node_search import BARS, NodeSearch
+
+
+def best_splits(examples: Examples, search: NodeSearch) -> pd.DataFrame:
+    found, one_branch = search.found, np.zeros(len(examples.targets), np.int8)
+    partitions = [
+        one_branch if split["branches"] is None else split["branches"]
+        for split in found.splits
+    ]
+    measures = measures_of(
+        examples, partial(measure, partitioned(examples, partitions))
+    )
+    table = pd.DataFrame(measures, feature_index(examples.features))
+    bars = [split["verdict"] for split in found.splits]
+    table.loc[[bar in ("leaf_size", "direction") for bar in bars]] = np.nan
+    table["n_branches"] = np.maximum(found.column("n_branches"), 1).astype(int)
+    thresholds = found.column("threshold")
+    table["threshold"] = list(map(decoded, examples.features, thresholds))
+    table["penalty"] = found.column("penalty")
+    table["score"] = np.where(np.array(bars, bool), np.nan, found.column("score"))
+    table["chosen"] = np.arange(len(table)) == search.chosen
+    notes = [BARS.get(bar, "") for bar in bars]
+    if search.imposed:
+        notes[search.chosen] = search.imposed
+    table["note"] = notes
+    return table
+
+
+def measures_of(
+    examples: Examples, score_by: Callable[[Criterion], Candidates]
+) -> dict[str, Any]:
+    if examples.classes is None:
+        variance = score_by(VARIANCE)
+        return {
+            "mean_variance": variance.remaining,
+            "variance_reduction": variance.column("score"),
+        }
+    by = {name: score_by(criterion) for name, criterion in CRITERIA.items()}
+    return {
+        "mean_info": by["info_gain"].remaining,
+        "info_gain": by["info_gain"].column("score"),
+        "split_info": by["gain_ratio"].column("split_info"),
+        "gain_ratio": by["gain_ratio"].column("score"),
+        "gini_gain": by["gini"].column("score"),
+        "chi_square": by["chi_square"].column("score"),
+        "error_rate": by["error"].remaining,
+    }
+
+
+def decoded(feature: Feature, threshold: float) -> Any:
+    if threshold == np.inf:
+        return np.nan
+    if feature.ordered:
+        return feature.categories[int(threshold)]
+    return decode(feature, threshold)

@@ -1,0 +1,149 @@
+"""The counts in the branches of one split, as a lesson writes them on the board."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._estimators.baselines import OneRClassifier
+from .._estimators.node_rows import NodeRows, rows_at
+from .._estimators.steering import read_costs, read_split
+from .._export.labels import amount_text
+from .._features.conditions import Condition, OneOf
+from .._learning.baselines.one_rule import learn_one_rule
+from .._learning.examples import Examples
+from .._learning.growing.one_split import only_column, split_once
+from .._learning.growing.recount import recount, route
+from .._learning.settings import ForcedSplit
+from .._learning.splitting.candidates import entropy_or_variance
+from .._tree.policy import Policy
+from .._tree.tree import Tree
+from .._tree.walk import branches
+from .captioned import captioned, impurity_text, is_weighted, node_caption, rows_of
+
+
+def branch_table(
+    X: Any,
+    y: Any,
+    feature: Any,
+    *,
+    model: Any = None,
+    node: Any = 0,
+    sample_weight: Any = None,
+) -> pd.DataFrame:
+    """Count the classes in each branch of one column's split.
+
+    The split is the one in that column's row of `split_table`. A column that the
+    model's limits bar is split without them.
+
+    Parameters
+    ----------
+    X : table of shape (n_samples, n_features)
+        The whole training table, whichever the node.
+    y : array-like of shape (n_samples,)
+        The target.
+    feature : str or int
+        The column's name or position.
+    model : estimator, default=None
+        As in `split_table`. ``OneRClassifier()`` cuts numbers into its buckets, and
+        ``ID3Regressor()`` takes y as numbers.
+    node : int or dict, default=0
+        A node's number or path, as in `split_table`.
+    sample_weight : array-like of shape (n_samples,), default=None
+        The weights that the model was fitted with.
+
+    Returns
+    -------
+    DataFrame
+        A row for each branch, named by its category or its condition. It has a count
+        for each class, the ``rows`` and their ``share``, the ``entropy`` in bits, the
+        unsmoothed ``prediction`` and its ``errors``. ``attrs`` has the total ``rows``
+        and ``errors``, the ``error_rate``, the mean ``entropy``, ``parent_entropy``
+        and ``info_gain``. In regression there are no counts or errors, and the rest is
+        ``variance``, ``parent_variance`` and ``variance_reduction``. Weights that are
+        not counts of rows get a column ``weight``, and all but ``rows`` is weighted.
+
+    Examples
+    --------
+    >>> from sklearn_id3 import branch_table, datasets
+    >>> X, y = datasets.load_weather(return_X_y=True)
+    >>> branch_table(X, y, "outlook").round(3)
+    14 rows, entropy 0.940 bits; after the split, entropy 0.694 bits and 4/14 errors
+              no  yes  rows  share  entropy prediction  errors
+    outlook
+    overcast   0    4     4  0.286    0.000        yes       0
+    rainy      2    3     5  0.357    0.971        yes       2
+    sunny      3    2     5  0.357    0.971         no       2
+    """
+    rows = rows_at(model, node, X, y, sample_weight)
+    j = read_split(feature, None, rows.examples.features, "feature").feature
+    examples = only_column(rows.examples, j)
+    stump = recount(_stump(rows, j), examples, entropy_or_variance(examples))
+    stump = replace(stump, policy=_decision_policy(rows))
+    leaves = np.flatnonzero(stump.feature < 0)
+    weight, impurity = stump.weight[leaves], stump.impurity[leaves]
+    n_rows = np.bincount(route(stump, examples), rows_of(examples))[leaves].astype(int)
+    measure = "variance" if examples.classes is None else "entropy"
+
+    columns: dict[Any, Any] = {"rows": n_rows}
+    if is_weighted(examples):
+        columns["weight"] = weight
+    totals = {name: column.sum().item() for name, column in columns.items()}
+    columns["share"] = share = weight / stump.weight[0]
+    columns |= {measure: impurity, "prediction": stump.predict(leaves)}
+    parent, mean = stump.impurity.item(0), float(share @ impurity)
+    gain = "variance_reduction" if examples.classes is None else "info_gain"
+    totals |= {
+        measure: mean,
+        f"parent_{measure}": parent,
+        gain: max(parent - mean, 0.0),
+    }
+    caption = (
+        f"{node_caption(examples)}; after the split, {impurity_text(examples, mean)}"
+    )
+
+    if examples.classes is not None:
+        dtype = float if is_weighted(examples) else int
+        columns["errors"] = stump.errors[leaves].astype(dtype)
+        errors, total = columns["errors"].sum().item(), stump.weight.item(0)
+        totals |= {"errors": errors, "error_rate": errors / total}
+        caption += f" and {amount_text(errors)}/{amount_text(total)} errors"
+        counts = np.zeros((len(examples.classes), stump.node_count), dtype)
+        present = stump.class_weights
+        counts[present.items["label"], present.owners] = present.items["weight"]
+        labels = examples.classes.tolist()
+        if columns.keys() & labels:
+            labels = [f"class {label}" for label in labels]
+        columns = dict(zip(labels, counts[:, leaves], strict=True)) | columns
+    return captioned(pd.DataFrame(columns, _index(stump, examples)), caption, totals)
+
+
+def _stump(rows: NodeRows, j: int) -> Tree:
+    """Split on feature j, which is the only one of the tree returned."""
+    examples, settings = only_column(rows.examples, j), rows.settings
+    if isinstance(rows.estimator, OneRClassifier):
+        return learn_one_rule(examples, rows.estimator.min_bucket_size)[0]
+    told = rows.own_split or rows.forced_split
+    split = told if told and told.feature == j else ForcedSplit(j)
+    stump = split_once(rows.examples, settings, split, rows.everything.columns[j])
+    return replace(stump, features=examples.features, feature=stump.feature.clip(max=0))
+
+
+def _decision_policy(rows: NodeRows) -> Policy:
+    """Keep how the model decides, but not what moves a branch off its own counts."""
+    if rows.tree is not None and rows.tree.classes is rows.examples.classes:
+        return replace(rows.tree.policy, smoothing=0.0, directions=())
+    costs = getattr(rows.estimator, "costs", None)
+    return Policy(costs=read_costs(costs, rows.examples.classes))
+
+
+def _index(stump: Tree, examples: Examples) -> "pd.Index[Any]":
+    names = list(map(_name, branches(stump, 0))) or ["all rows"]
+    return pd.Index(names, name=examples.features[0].name, tupleize_cols=False)
+
+
+def _name(condition: Condition) -> Any:
+    if isinstance(condition, OneOf) and len(condition.codes) + condition.missing == 1:
+        return condition.values[0]
+    return condition.edge_text()
