@@ -5,8 +5,12 @@ pandas' own function merges 1 with True, and strings that differ after a NUL.
 
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t
+from libc.string cimport memset
 
 import numpy as np
+
+cdef enum:
+    SLOTS = 251  # a prime, since addresses are multiples of 16
 
 
 # With borrowed references, since under the stable ABI counting one is a function call.
@@ -27,9 +31,20 @@ def factorize_objects(list values):
     cdef Py_ssize_t i
     cdef PyObject* item
     cdef PyObject* code
+    # Booleans, gaps and small integers are a few objects that repeat. Knowing one by
+    # its address saves making its key.
+    cdef PyObject* recent[SLOTS]
+    cdef Py_ssize_t row_of_recent[SLOTS]
+    cdef size_t slot
+    memset(recent, 0, sizeof(recent))
     for i in range(out.shape[0]):
         item = PyList_GetItem(values, i)
         if not PyUnicode_CheckExact(item):
+            slot = <size_t> item % SLOTS
+            if recent[slot] == item:
+                out[i] = out[row_of_recent[slot]]
+                continue
+            recent[slot], row_of_recent[slot] = item, i
             key = _typed_key(<object> item)
             item = <PyObject*> key
         code = PyDict_GetItemWithError(known, item)
