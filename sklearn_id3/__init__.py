@@ -10,14 +10,17 @@ if _find_spec(f"{__name__}._tree.routing") is None:
     )
 
 from . import datasets, information
+from ._editing import collapse, split_node
 from ._estimators.baselines import OneRClassifier, ZeroRClassifier
 from ._estimators.classifier import ID3Classifier, PrunedID3Classifier
+from ._estimators.cross_validated import ID3ClassifierCV, ID3RegressorCV
 from ._estimators.regressor import ID3Regressor
 from ._export.json import from_json, to_json
 from ._export.onnx.model import export_onnx
 from ._export.pictures.graphviz import export_graphviz
 from ._export.pictures.html import export_html
 from ._export.pictures.plot import plot_tree
+from ._export.pictures.size_curve import plot_size_curve
 from ._export.rules import export_rules
 from ._export.sql.expression import export_sql
 from ._export.text import export_text
@@ -25,16 +28,20 @@ from ._input.messages import DataWarning
 from ._inspection.compare import compare_to_baselines
 from ._inspection.contributions import contributions
 from ._inspection.explain import explain
+from ._inspection.leaf_table import leaf_table
 from ._inspection.split_table import split_table
 
 __version__ = "0.1.0"
 __all__ = [
     "DataWarning",
     "ID3Classifier",
+    "ID3ClassifierCV",
     "ID3Regressor",
+    "ID3RegressorCV",
     "OneRClassifier",
     "PrunedID3Classifier",
     "ZeroRClassifier",
+    "collapse",
     "compare_to_baselines",
     "contributions",
     "datasets",
@@ -47,7 +54,10 @@ __all__ = [
     "export_text",
     "from_json",
     "information",
+    "leaf_table",
+    "plot_size_curve",
     "plot_tree",
+    "split_node",
     "split_table",
     "to_json",
 ]
@@ -55,7 +65,9 @@ __all__ = [
 # Pickles name a class by its module, so that must be the one which never moves.
 for _class in (
     ID3Classifier,
+    ID3ClassifierCV,
     ID3Regressor,
+    ID3RegressorCV,
     OneRClassifier,
     PrunedID3Classifier,
     ZeroRClassifier,

@@ -102,11 +102,13 @@ class GrowingEstimator(TreeEstimator):
 
     def _audit_weights(self, examples: Examples, settings: Settings) -> None:
         sizes = examples.sizes
-        if sizes is None or not self._counts_rows(settings):
-            return
-        if sizes.mean() >= _LARGE_WEIGHT and not np.array_equal(sizes, sizes.round()):
+        if sizes is not None and not np.array_equal(sizes, sizes.round()):
+            self._audit_fractional_sizes(float(sizes.mean()), settings)
+
+    def _audit_fractional_sizes(self, mean: float, settings: Settings) -> None:
+        if mean >= _LARGE_WEIGHT and self._counts_rows(settings):
             warn(
-                f"sample_weight averages {sizes.mean():.3g} and has fractions, but "
+                f"sample_weight averages {mean:.3g} and has fractions, but "
                 "each weight is taken as a count of rows, so noise passes for "
                 "evidence and the tree grows too large. For survey weights or amounts, "
                 "set sample_weight_kind='importance'."

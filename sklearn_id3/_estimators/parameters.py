@@ -1,8 +1,11 @@
 """What each parameter may be, as far as that can be told without the data."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from inspect import signature
 from numbers import Integral, Real
 from typing import Any
+
+from numpy.random import RandomState
 
 from .._learning.settings import CATEGORICAL_SPLITS
 from .._learning.splitting.criteria import CRITERIA
@@ -41,6 +44,11 @@ def _is_class_weight(value: Any) -> bool:
     if isinstance(value, Mapping):
         return all(_is_number(weight) and weight >= 0 for weight in value.values())
     return value is None or (isinstance(value, str) and value == "balanced")
+
+
+def _is_splitter(value: Any) -> bool:
+    is_listed = isinstance(value, Iterable)
+    return not isinstance(value, str) and (is_listed or hasattr(value, "split"))
 
 
 def _are_costs(value: Any) -> bool:
@@ -111,6 +119,18 @@ _RULES: dict[str, Rule] = {
         "None or an integer other than 0",
         lambda v: v is None or (_is_whole(v) and v != 0),
     ),
+    "cv": (
+        "a number of folds, 2 or more, a splitter, or a list of (train, test) rows",
+        lambda v: _is_count(v, 2) or _is_splitter(v),
+    ),
+    "tolerance": (
+        "None or a number of standard errors, 0 or more",
+        lambda v: v is None or (_is_number(v) and v >= 0),
+    ),
+    "random_state": (
+        "None, an integer from 0 to 2**32 - 1, or a RandomState",
+        lambda v: isinstance(v, RandomState | None) or (_is_count(v, 0) and v < 2**32),
+    ),
     "min_bucket_size": ("an integer, 1 or more", lambda v: _is_count(v, 1)),
 }
 
@@ -121,6 +141,8 @@ def check_parameters(estimator: object, names: Iterable[str] = _RULES) -> None:
     for name in names:
         wanted, is_valid = _RULES[name]
         if name in parameters and not is_valid(parameters[name]):
+            if parameters[name] is signature(type(estimator)).parameters[name].default:
+                continue  # a None that leaves the choice to the estimator
             raise ValueError(
                 f"The {name!r} parameter of {type(estimator).__name__} must be "
                 f"{wanted}; got {parameters[name]!r}."

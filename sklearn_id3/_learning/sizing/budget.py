@@ -18,15 +18,21 @@ def prune_to_budget(
     """Return the subtree of least impurity among those within the budget."""
     if tree.n_leaves <= most_leaves:
         return tree
-    protected = protected_splits(tree, forced)
-    if (needed := fewest_leaves(tree, protected)) > most_leaves:
+    check_budget(tree, most_leaves, forced)
+    impurities, protected = tree.impurity * tree.weight, protected_splits(tree, forced)
+    (leaves,) = leaves_within(tree, impurities, np.zeros(1), protected, most_leaves).T
+    return collapse(tree, leaves)
+
+
+def check_budget(
+    tree: Tree, most_leaves: int | None, forced: Sequence[ForcedSplit]
+) -> None:
+    needed = fewest_leaves(tree, protected_splits(tree, forced))
+    if most_leaves is not None and needed > most_leaves:
         raise ValueError(
             f"forced_splits make {needed} leaves, but max_leaf_nodes is {most_leaves}. "
             "Raise max_leaf_nodes, or force fewer splits."
         )
-    impurities = tree.impurity * tree.weight
-    (leaves,) = leaves_within(tree, impurities, np.zeros(1), protected, most_leaves).T
-    return collapse(tree, leaves)
 
 
 def fewest_leaves(tree: Tree, protected: Mask) -> int:

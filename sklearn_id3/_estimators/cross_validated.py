@@ -1,0 +1,212 @@
+"""The trees that size themselves."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from sklearn.base import RegressorMixin
+
+from .._learning.sizing.metrics import CLASS_METRICS, REGRESSION_METRICS
+from .._learning.splitting.criteria import CRITERIA, VARIANCE, Criterion
+from .base import TreeClassifier
+from .self_sizing import SelfSizingTree
+
+
+class ID3ClassifierCV(SelfSizingTree, TreeClassifier):
+    """One tree for good probabilities, rare events included.
+
+    Its criterion, size and smoothing are chosen by cross-validation inside `fit`.
+    Parameters that are not listed here are those of `ID3Classifier`.
+
+    Parameters
+    ----------
+    cv : int, splitter or list of (train, test), default=5
+        A number of shuffled folds, stratified unless there are ``groups``. A small
+        table gets as many of them as it can fill, and without any the usual price of a
+        leaf decides. For rows in time order, pass ``TimeSeriesSplit()``.
+    scoring : str, default=None
+        ``"neg_brier_score"``, ``"neg_log_loss"``, ``"roc_auc"``, ``"accuracy"``,
+        ``"balanced_accuracy"`` or ``"neg_cost"``. By default the first; with ``costs``,
+        the last.
+    tolerance : float, default=None
+        Take the smallest tree within this many standard errors of the best. By default
+        it is within two, and pruned no harder than at the usual price of a leaf,
+        log2(rows) - 4 bits, unless the best tree is.
+    random_state : int, RandomState or None, default=0
+        Shuffles the folds, if ``cv`` is a number.
+    categorical_split : str, default="subset"
+        Each split divides the values into the best two sets.
+    min_samples_leaf : int or float, default=None
+        By default one row in 300, but from 1 to 10 rows.
+    max_leaf_nodes : int, default=None
+        The most leaves. There are fewer if the rows do not support so many.
+    split_penalty : {None, "mdl"}, default="mdl"
+        A split picked from many must gain more than chance would give it.
+    ordered_features : "from_dtype", dict or None, default="from_dtype"
+        Ordered categories, such as those of ``pandas.cut``, keep their order.
+    n_jobs : int, default=None
+        Threads, each of which grows folds. The tree is the same for any value.
+
+    Attributes
+    ----------
+    cv_results_ : DataFrame
+        A row for each candidate: its ``criterion``, ``leaf_price`` in bits and
+        ``smoothing``; its ``n_leaves`` on all the rows; ``mean_test_score`` and
+        ``std_test_score`` over the folds; the ``std_error`` of its difference from the
+        best; and whether it was ``chosen``. The scores are NaN without folds.
+    criterion_, leaf_price_, smoothing_
+        Those of the chosen candidate.
+    scoring_ : str
+        The metric that was used.
+    tree_, classes_, n_features_in_, feature_names_in_, feature_importances_
+        As in `ID3Classifier`.
+
+    See Also
+    --------
+    PrunedID3Classifier : Faster, and as accurate where only the label matters.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from sklearn_id3 import ID3ClassifierCV
+    >>> X = pd.DataFrame({"segment": ["hot"] * 2000 + ["cold"] * 8000})
+    >>> y = [1] * 600 + [0] * 1400 + [1] * 80 + [0] * 7920
+    >>> model = ID3ClassifierCV().fit(X, y)
+    >>> model.predict_proba(X.iloc[[0, -1]])[:, 1].round(2).tolist()
+    [0.3, 0.01]
+    """
+
+    _CRITERIA: ClassVar[Mapping[str, Criterion]] = {
+        name: CRITERIA[name] for name in ("info_gain", "gain_ratio")
+    }
+    _METRICS = CLASS_METRICS
+    _SMALLEST_DEFAULT_LEAF = 1
+
+    def __init__(
+        self,
+        *,
+        cv: Any = 5,
+        scoring: str | None = None,
+        tolerance: float | None = None,
+        random_state: Any = 0,
+        categorical_split: str = "subset",
+        categorical_features: Any = "from_dtype",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float | None = None,
+        min_weight_fraction_leaf: float = 0.0,
+        class_weight: str | Mapping[Any, float] | None = None,
+        impurity_threshold: float = 0.0,
+        min_gain: float = 0.0,
+        split_penalty: str | None = "mdl",
+        max_leaf_nodes: int | None = None,
+        sample_weight_kind: str = "frequency",
+        costs: Mapping[tuple[Any, Any], float] | None = None,
+        ordered_features: Any = "from_dtype",
+        monotonic_cst: Any = None,
+        forced_splits: Any = None,
+        handle_unknown: str = "fallback",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.cv = cv
+        self.scoring = scoring
+        self.tolerance = tolerance
+        self.random_state = random_state
+        self.categorical_split = categorical_split
+        self.categorical_features = categorical_features
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.class_weight = class_weight
+        self.impurity_threshold = impurity_threshold
+        self.min_gain = min_gain
+        self.split_penalty = split_penalty
+        self.max_leaf_nodes = max_leaf_nodes
+        self.sample_weight_kind = sample_weight_kind
+        self.costs = costs
+        self.ordered_features = ordered_features
+        self.monotonic_cst = monotonic_cst
+        self.forced_splits = forced_splits
+        self.handle_unknown = handle_unknown
+        self.n_jobs = n_jobs
+
+
+class ID3RegressorCV(RegressorMixin, SelfSizingTree):
+    """One tree for a numeric target, sized and smoothed by cross-validation.
+
+    Each split is charged for the ways it could have been chosen, as under
+    ``split_penalty="mdl"``. Parameters that are not listed here are those of
+    `ID3ClassifierCV` and `ID3Regressor`.
+
+    Parameters
+    ----------
+    scoring : str, default=None
+        ``"neg_mean_squared_error"``, the default, or ``"neg_mean_absolute_error"``.
+    min_samples_leaf : int or float, default=None
+        By default one row in 300, but from 2 to 10 rows.
+
+    Attributes
+    ----------
+    cv_results_, criterion_, leaf_price_, smoothing_, scoring_
+        As in `ID3ClassifierCV`. The criterion is always ``"variance"``.
+    tree_, n_features_in_, feature_names_in_, feature_importances_
+        As in `ID3Classifier`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_id3 import ID3RegressorCV
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.random((1000, 3))
+    >>> y = 10 * (X[:, 0] > 0.5) + rng.normal(size=1000)
+    >>> ID3RegressorCV().fit(X, y).get_n_leaves()
+    2
+    """
+
+    _CRITERIA: ClassVar[Mapping[str, Criterion]] = {"variance": VARIANCE}
+    _METRICS = REGRESSION_METRICS
+    _SMALLEST_DEFAULT_LEAF = 2
+    split_penalty = "mdl"
+
+    def __init__(
+        self,
+        *,
+        cv: Any = 5,
+        scoring: str | None = None,
+        tolerance: float | None = None,
+        random_state: Any = 0,
+        categorical_split: str = "subset",
+        categorical_features: Any = "from_dtype",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float | None = None,
+        min_weight_fraction_leaf: float = 0.0,
+        impurity_threshold: float = 0.0,
+        min_gain: float = 0.0,
+        max_leaf_nodes: int | None = None,
+        sample_weight_kind: str = "frequency",
+        ordered_features: Any = "from_dtype",
+        monotonic_cst: Any = None,
+        forced_splits: Any = None,
+        handle_unknown: str = "fallback",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.cv = cv
+        self.scoring = scoring
+        self.tolerance = tolerance
+        self.random_state = random_state
+        self.categorical_split = categorical_split
+        self.categorical_features = categorical_features
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.impurity_threshold = impurity_threshold
+        self.min_gain = min_gain
+        self.max_leaf_nodes = max_leaf_nodes
+        self.sample_weight_kind = sample_weight_kind
+        self.ordered_features = ordered_features
+        self.monotonic_cst = monotonic_cst
+        self.forced_splits = forced_splits
+        self.handle_unknown = handle_unknown
+        self.n_jobs = n_jobs

@@ -1,0 +1,87 @@
+"""The scores by which candidates compete, each as a loss for every held-out row."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._tree.tree import Tree
+from .held_out import HeldOut
+
+Floats = NDArray[np.float64]
+
+
+class Metric(NamedTuple):
+    losses: Callable[[Tree, NDArray[Any], HeldOut], Floats]
+    """Takes, in a row for each subtree, the node that predicts each entry."""
+    best: float = 0.0
+    """The score is this less the mean loss."""
+    balanced: bool = False
+    needs_only_moments: bool = False
+    needs_both_classes: bool = False
+
+
+def _estimates(tree: Tree) -> Floats:
+    return tree.estimates(np.arange(tree.node_count))
+
+
+def _brier(tree: Tree, nodes: NDArray[Any], rows: HeldOut) -> Floats:
+    estimates = _estimates(tree)
+    squares = (estimates**2).sum(axis=1)[nodes] - 2 * estimates[nodes, rows.targets] + 1
+    # As in scikit-learn, two classes count one error between them.
+    return squares / 2 if estimates.shape[1] == 2 else squares
+
+
+def _log_loss(tree: Tree, nodes: NDArray[Any], rows: HeldOut) -> Floats:
+    return -np.log(_estimates(tree)[nodes, rows.targets].clip(np.finfo(float).eps))
+
+
+def _error(tree: Tree, nodes: NDArray[Any], rows: HeldOut) -> Floats:
+    return (tree.prediction[nodes] != rows.targets).astype(float)
+
+
+def _cost(tree: Tree, nodes: NDArray[Any], rows: HeldOut) -> Floats:
+    assert tree.classes is not None
+    true = np.broadcast_to(rows.targets, nodes.shape).ravel()
+    costs = tree.policy.cost(true, tree.prediction[nodes].ravel(), len(tree.classes))
+    return costs.reshape(nodes.shape)
+
+
+def _misranked(tree: Tree, nodes: NDArray[Any], rows: HeldOut) -> Floats:
+    """Return the share of the other class that each entry is ranked wrongly against.
+
+    The mean of that is 1 - AUC, and its spread gives DeLong's standard error.
+    """
+    # Rounded, so that equal shares tie however their weights were summed.
+    _, rank_of_node = np.unique(_estimates(tree)[:, -1].round(12), return_inverse=True)
+    is_event = rows.targets == 1
+    losses = np.empty(nodes.shape)
+    for own, ranks in zip(losses, rank_of_node[nodes], strict=True):
+        for side, order in ((is_event, ranks.max() - ranks), (~is_event, ranks)):
+            others = np.bincount(order, rows.weights * ~side)
+            own[side] = (others.cumsum() - others / 2)[order[side]] / others.sum()
+    return losses
+
+
+def _squared_error(tree: Tree, nodes: NDArray[Any], rows: HeldOut) -> Floats:
+    return (tree.prediction[nodes] - rows.targets) ** 2
+
+
+def _absolute_error(tree: Tree, nodes: NDArray[Any], rows: HeldOut) -> Floats:
+    return np.abs(tree.prediction[nodes] - rows.targets)
+
+
+# The first of each is the default.
+CLASS_METRICS = {
+    "neg_brier_score": Metric(_brier),
+    "neg_log_loss": Metric(_log_loss),
+    "accuracy": Metric(_error, best=1),
+    "balanced_accuracy": Metric(_error, best=1, balanced=True),
+    "roc_auc": Metric(_misranked, best=1, balanced=True, needs_both_classes=True),
+    "neg_cost": Metric(_cost),
+}
+REGRESSION_METRICS = {
+    "neg_mean_squared_error": Metric(_squared_error, needs_only_moments=True),
+    "neg_mean_absolute_error": Metric(_absolute_error),
+}
