@@ -11,11 +11,16 @@ class Tallies:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        sizes = tree.n_samples if tree.class_sizes is None else tree.class_sizes
+        sizes, weights = tree.n_samples, tree.weight
+        if tree.class_sizes is not None:
+            # By class, since balancing the classes can leave a total as it was.
+            sizes, weights = tree.class_sizes, tree.class_weights.items["weight"]
         # Fractional weights over 1 enter the sizes, which then count no rows.
         self.knows_rows = bool((sizes == np.round(sizes)).all())
         self.knows_class_rows = self.knows_rows and tree.class_sizes is not None
-        self.is_weighted = tree.is_weighted or not self.knows_rows
+        self.is_weighted = not (
+            self.knows_rows and np.allclose(weights, sizes, 1e-9, 0)
+        )
 
     def class_weights(self, node: int) -> dict[int, float]:
         """Return the weight of each class that is present."""

@@ -73,11 +73,14 @@ class Trial:
         metadata, is_routing = self._metadata, get_config()["enable_metadata_routing"]
         if not metadata:
             return {}, is_routing
-        addresses = {k: v for k, v in _addresses(model).items() if v in metadata}
+        learner, addresses = _addresses(model)
+        addresses = {k: v for k, v in addresses.items() if v in metadata}
         needed = {*addresses.values(), *metadata.keys() - {"groups"}}
         if is_routing:
-            requested = get_routing_for_object(model).consumes("fit", list(metadata))
-            if requested >= needed:
+            requested = _requested(model, metadata)
+            # An earlier step may request what the learner itself has not.
+            taken = {name for name in metadata if has_fit_parameter(learner, name)}
+            if requested >= needed and _requested(learner, metadata) >= taken:
                 return {name: metadata[name] for name in requested}, True
         if not needed <= set(addresses.values()):
             raise ValueError(
@@ -88,8 +91,12 @@ class Trial:
         return {address: metadata[name] for address, name in addresses.items()}, False
 
 
-def _addresses(model: Any) -> dict[str, str]:
-    """Return the parameters by which, without routing, fit takes weights and groups."""
+def _requested(model: Any, metadata: dict[str, Any]) -> set[str]:
+    return set(get_routing_for_object(model).consumes("fit", list(metadata)))
+
+
+def _addresses(model: Any) -> tuple[Any, dict[str, str]]:
+    """Return the innermost model, and fit's names for the metadata without routing."""
     addresses, prefix, open_names = {}, "", {"groups", "sample_weight"}
     while isinstance(model, Pipeline) or is_search(model):
         if isinstance(model, Pipeline):
@@ -103,4 +110,4 @@ def _addresses(model: Any) -> dict[str, str]:
             open_names.discard("groups")
             model = model.estimator
     taken = [name for name in open_names if has_fit_parameter(model, name)]
-    return addresses | {prefix + name: name for name in taken}
+    return model, addresses | {prefix + name: name for name in taken}

@@ -2,12 +2,13 @@
 
 import pickle
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV
@@ -18,14 +19,21 @@ from tables import SPLITS, mixed_table
 
 from sklearn_id3 import (
     ID3Classifier,
+    ID3ClassifierCV,
     ID3Regressor,
+    ID3RegressorCV,
     OneRClassifier,
     PrunedID3Classifier,
     ZeroRClassifier,
+    collapse,
     explain,
+    export_graphviz,
+    export_html,
     export_rules,
     export_text,
     from_json,
+    leaf_table,
+    split_node,
     split_table,
     to_json,
 )
@@ -41,10 +49,11 @@ MODELS = [
 ]
 
 
-def hard_rows(model, seed):
+def hard_rows(model, seed, **more_columns):
     """Return new rows with gaps, unseen values, and values at and beside thresholds."""
     X, _ = mixed_table(seed + 100, n_rows=300, gaps=0.2, times=True)
-    X = X[model.feature_names_in_].astype({"day": "M8[us]", "wait": "m8[us]"})
+    X = X.assign(**more_columns)[model.feature_names_in_]
+    X = X.astype({"day": "M8[us]", "wait": "m8[us]"})
     X.loc[::7, "colour"] = "new"
     X.loc[::11, "shape"] = None
     tree, rng = model.tree_, np.random.default_rng(seed)
@@ -98,7 +107,88 @@ def parse(text, column):
 def test_all_views_agree_on_every_row(model, seed):
     train, y = mixed_table(seed, n_rows=100, times=True)
     model = clone(model).fit(train, y)
-    X = hard_rows(model, seed).set_axis(range(900, 0, -3))
+    assert_views_agree(model, train, hard_rows(model, seed))
+
+
+GRADES = ["low", "mid", "high", "top"]
+SURVEY = np.random.default_rng(0).uniform(20, 200, 300)
+STEERING = [
+    {"ordered_features": {"grade": GRADES}, "forced_splits": ["grade"]},
+    {"monotonic_cst": {"size": 1, "day": -1}},
+    {"forced_splits": [("size", 0.5), "shape"], "max_leaf_nodes": 8},
+    {"sample_weight_kind": "importance", "max_leaf_nodes": 5},
+]
+COSTS = {"costs": {(1, 0): 4}}
+ALL_AT_ONCE = {
+    "ordered_features": {"grade": GRADES},
+    "monotonic_cst": {"grade": 1, "size": 1},
+    "forced_splits": [("size", 0.5)],
+    "max_leaf_nodes": 9,
+    "sample_weight_kind": "importance",
+}
+
+
+def graded_table():
+    X, y = mixed_table(0, n_rows=300, n_classes=2, times=True)
+    rng = np.random.default_rng(1)
+    grade = pd.Series(np.take(GRADES, 2 * y ^ rng.choice([0, 0, 1, 1, 2], 300)))
+    return X.assign(grade=grade.mask(rng.random(300) < 0.1)), y
+
+
+def hard_graded_rows(model):
+    grades = np.resize(np.array([*GRADES, None, "new"], object), 300)
+    return hard_rows(model, 0, grade=grades)
+
+
+@pytest.mark.filterwarnings("ignore:.*to be expected")
+@pytest.mark.parametrize(
+    ("estimator", "parameters"),
+    [
+        *((ID3Classifier, {"max_depth": 4} | own) for own in [COSTS, *STEERING]),
+        (ID3Classifier, ALL_AT_ONCE | COSTS | {"class_weight": "balanced"}),
+        (PrunedID3Classifier, ALL_AT_ONCE | COSTS),
+        (ID3Regressor, ALL_AT_ONCE | {"smoothing": 3}),
+        (ID3ClassifierCV, ALL_AT_ONCE | COSTS),
+        (ID3ClassifierCV, {}),
+        (ID3RegressorCV, ALL_AT_ONCE),
+        (ID3RegressorCV, {}),
+    ],
+)
+def test_all_views_agree_on_a_steered_tree(estimator, parameters):
+    train, y = graded_table()
+    weights = SURVEY if "sample_weight_kind" in parameters else None
+    model = estimator(**parameters).fit(train, y, sample_weight=weights)
+    assert model.get_n_leaves() > 1
+    X = hard_graded_rows(model)
+    assert_views_agree(model, train, X)
+    assert_print_agrees(model, X)
+
+
+@pytest.mark.filterwarnings("ignore:.*to be expected")
+@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("estimator", [ID3Classifier, ID3Regressor])
+def test_all_views_agree_on_an_edited_tree(estimator, split):
+    train, y = graded_table()
+    model = estimator(max_depth=2, categorical_split=split, smoothing=2).fit(train, y)
+    model = collapse(model, [1])
+    for feature, at in ("size", 0.25), ("size", None), ("colour", None), ("day", None):
+        fullest = np.bincount(model.apply(train)).argmax()
+        model = split_node(model, train, y, fullest, feature, at=at)
+    X = hard_graded_rows(model)
+    assert_views_agree(model, train, X)
+    assert_print_agrees(model, X)
+
+
+def test_ordered_categories_print_in_their_order():
+    X = pd.DataFrame({"grade": GRADES})
+    model = ID3Classifier(ordered_features={"grade": GRADES}).fit(X, [0, 0, 0, 1])
+    assert export_rules(model)["rule"][0] == "grade in {low, mid, high}"
+    assert export_text(model).startswith("grade in {low, mid, high}: 0")
+    assert "low, mid, high" in export_graphviz(model)
+
+
+def assert_views_agree(model, train, X):
+    X = X.set_axis(range(900, 0, -3))
     predicted, nodes, why = model.predict(X), model.apply(X), explain(model, X)
 
     assert why.index.equals(X.index)
@@ -111,8 +201,10 @@ def test_all_views_agree_on_every_row(model, seed):
         assert_allclose(run_sql(engine, model, X), predicted, rtol=1e-15)
     if hasattr(model, "classes_"):
         probabilities = model.predict_proba(X)
-        assert_array_equal(model.classes_[probabilities.argmax(axis=1)], predicted)
-        assert_array_equal(why["probability"], probabilities.max(axis=1))
+        own = np.searchsorted(model.classes_, predicted)
+        assert_array_equal(why["probability"], probabilities[range(len(X)), own])
+        if not getattr(model, "costs", None):
+            assert_array_equal(probabilities.argmax(axis=1), own)
 
     for rule, rows in why.groupby("rule").groups.items():
         assert meets(rule, X.loc[rows]).all()
@@ -120,6 +212,33 @@ def test_all_views_agree_on_every_row(model, seed):
         ends = model.apply(table)
         for leaf in export_rules(model, exact=exact).itertuples():
             assert_array_equal(meets(leaf.rule, table), ends == leaf.node)
+
+
+def assert_print_agrees(model, X):
+    """Read the leaves' numbers back from the text, the pictures and the leaf table."""
+    nodes, outputs = model.apply(X), {None: model.predict(X)}
+    if is_classifier(model):
+        outputs[1] = 100 * model.predict_proba(X)[:, 1]
+    at_leaves = model.tree_.feature[nodes] < 0
+    number = r"(?:P\(1\) = )?(?:[<>]|&[lg]t;)?(?P<number>[-+.\de]+)"
+    patterns = {
+        export_text: rf": {number}%?(?: by weight)? \(.*\[node (?P<node>\d+)",
+        export_graphviz: rf"\n  (?P<node>\d+) \[label=.*?<b>{number}%?</b>",
+        export_html: rf'node-(?P<node>\d+)".*?"prediction"[^>]*>{number}%?<',
+    }
+    for (event, expected), (view, pattern) in product(
+        outputs.items(), patterns.items()
+    ):
+        found = re.finditer(pattern, view(model, show=["node"], probability_of=event))
+        printed = {int(match["node"]): float(match["number"]) for match in found}
+        read = [printed[node] for node in nodes[at_leaves]]
+        assert_allclose(read, expected[at_leaves], atol=0.1 if event else 1e-5)
+
+    event = 1 if is_classifier(model) else None
+    table = leaf_table(model, X, outputs[None], positive=event).set_index("node")
+    assert_allclose(table["predicted"][nodes] * (100 if event else 1), outputs[event])
+    assert_array_equal(table["rows"][nodes], np.bincount(nodes)[nodes])
+    assert table["rows"].sum() == len(X)
 
 
 def test_weather_rules_and_fallbacks(weather):

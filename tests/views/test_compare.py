@@ -21,6 +21,7 @@ from sklearn.preprocessing import StandardScaler
 
 from sklearn_id3 import (
     ID3Classifier,
+    ID3ClassifierCV,
     ID3Regressor,
     OneRClassifier,
     ZeroRClassifier,
@@ -52,10 +53,13 @@ def routing(request):
         yield request.param
 
 
-def by_hand(model):
+def by_hand(model, **metadata):
     scores = []
     for train, test in GroupKFold(3).split(X, Y, GROUPS):
-        fitted = clone(model).fit(X[train], Y[train], sample_weight=WEIGHTS[train])
+        own = {name: values[train] for name, values in metadata.items()}
+        fitted = clone(model).fit(
+            X[train], Y[train], sample_weight=WEIGHTS[train], **own
+        )
         right = fitted.predict(X[test]) == Y[test]
         scores.append(np.average(right, weights=WEIGHTS[test]))
     return [np.mean(scores), np.std(scores)]
@@ -106,6 +110,15 @@ def test_groups_stay_whole_and_reach_a_fit_that_takes_them(routing, wrap):
     assert arrived == (True,) * 3
     held_out = [group for seen in trained_on for group in set(GROUPS) - seen]
     assert sorted(held_out) == list(range(12))
+
+
+@pytest.mark.parametrize("wrap", [clone, make_pipeline])
+def test_groups_reach_the_folds_inside_a_cv_tree(routing, wrap):
+    model = ID3ClassifierCV(cv=GroupKFold(2))
+    table = compare_to_baselines(
+        wrap(model), X, Y, cv=GroupKFold(3), groups=GROUPS, sample_weight=WEIGHTS
+    )
+    assert_allclose(table.iloc[2, :2], by_hand(model, groups=GROUPS))
 
 
 def test_weighted_regression(routing):

@@ -87,6 +87,14 @@ def test_other_weights_are_no_evidence(scale):
         assert_allclose(abs(end - 0.75) / error, stats.norm.ppf(0.975))
 
 
+def test_importance_weights_count_each_row_once():
+    X, y = [["a"]] * 10, [1] * 3 + [0] * 7
+    model = ID3Classifier(sample_weight_kind="importance").fit(X, y)
+    (row,) = leaf_table(model, X, y, sample_weight=100).itertuples()
+    assert (row.rows, row.events, row.weight) == (10, 3, 1000)
+    assert_allclose([row.low, row.high], wilson(3, 10))
+
+
 def test_class_weights_change_the_prediction_and_not_the_rate():
     X, y = [["a"]] * 100, ["bad"] * 10 + ["good"] * 90
     model = ID3Classifier(class_weight="balanced").fit(X, y)

@@ -68,6 +68,11 @@ def test_rows_are_rows_and_weights_are_marked():
     )
 
 
+def test_balanced_weights_are_marked_though_they_add_up_to_the_rows():
+    model = ID3Classifier(class_weight="balanced").fit(X[:100], Y[:100])
+    assert export_text(model) == "bad (100/90 rows, weight 100/50)"
+
+
 def test_whole_weights_are_rows_and_fractional_ones_never_are():
     assert hot_line(ID3Classifier().fit(X, Y, sample_weight=3)) == ": good (300/30)"
     small = ID3Classifier().fit(X, Y, sample_weight=0.5)

@@ -13,7 +13,7 @@ from sklearn.model_selection import TunedThresholdClassifierCV as Tuned
 from sklearn.pipeline import make_pipeline
 from sql_engines import run_sql
 
-from sklearn_id3 import ID3Classifier, explain, export_rules, export_text
+from sklearn_id3 import ID3Classifier, explain, export_rules, export_text, to_json
 
 X = pd.DataFrame({"band": np.tile(list("abcde"), 20)})
 # The bands' rates of "bad" are 0.1, 0.25, 0.4, 0.5 and 0.8.
@@ -53,12 +53,8 @@ WRAPPERS = {
 
 @pytest.mark.parametrize("name", WRAPPERS)
 def test_views_decide_as_the_wrapper_does(name):
-    if name == "prefitted" and not hasattr(WRAPPERS[name](), "classes_"):
-        # Before 1.7 scikit-learn's own wrapper cannot predict until it is fitted.
-        model, expected = WRAPPERS[name](), WRAPPERS["frozen"]().predict(X)
-    else:
-        model = WRAPPERS[name]()
-        expected = model.predict(X)
+    model = WRAPPERS[name]()
+    expected = model.predict(X)
     why = explain(model, X)
     assert_array_equal(why["prediction"], expected)
     assert_array_equal(run_sql("duckdb", model, X), expected)
@@ -88,5 +84,7 @@ def test_refusals():
     for unfitted in Fixed(tree()), Tuned(tree().fit(X, Y)):
         with pytest.raises(NotFittedError):
             export_text(unfitted)
+    with pytest.raises(ValueError, match="to_json.*threshold"):
+        to_json(WRAPPERS["auto"]())
     with pytest.raises(ValueError, match="two classes"):
         export_text(Fixed(tree().fit(X, X["band"])))

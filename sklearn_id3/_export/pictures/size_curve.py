@@ -110,11 +110,12 @@ def _label_axes(ax: "Axes", most_leaves: int, metric: str) -> None:
     from matplotlib.ticker import LogLocator, NullLocator
 
     ax.set_xscale("log")
-    ax.set_xlim(0.85, 1.18 * max(most_leaves, 2))
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=20))
+    ax.set_xlim(0.91, 1.18 * max(most_leaves, 2))
+    steps = tuple(range(1, 10)) if most_leaves < 20 else (1, 2, 5)
+    ax.xaxis.set_major_locator(LogLocator(subs=steps, numticks=20))
     ax.xaxis.set_minor_locator(NullLocator())
     ax.xaxis.set_major_formatter("{x:.0f}")
     ax.set_xlabel("Leaves")
     ax.set_ylabel(f"{metric} (higher is better)", parse_math=False, usetex=False)
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(loc="best", frameon=False)
+    ax.legend(loc="best", edgecolor="none", framealpha=1)

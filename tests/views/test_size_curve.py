@@ -1,0 +1,52 @@
+"""The size curve draws what `cv_results_` holds."""
+
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
+from tables import mixed_table
+
+from sklearn_id3 import ID3Classifier, ID3ClassifierCV, ID3RegressorCV, plot_size_curve
+
+mpl.use("agg")
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+@pytest.mark.parametrize("estimator", [ID3ClassifierCV, ID3RegressorCV])
+def test_the_best_of_each_size_and_the_choice(estimator):
+    model = estimator().fit(*mixed_table(0, n_rows=400))
+    results = model.cv_results_
+    _, ax = plt.subplots()
+    assert plot_size_curve(make_pipeline(model), ax=ax) is ax
+    ax.figure.canvas.draw()
+
+    best = results.loc[results.groupby("n_leaves")["mean_test_score"].idxmax()]
+    curve, _, (bars,) = ax.containers[0]
+    assert_allclose(curve.get_xydata(), best[["n_leaves", "mean_test_score"]])
+    heights = np.ptp(np.array(bars.get_segments())[:, :, 1], axis=1)
+    assert_allclose(heights, 2 * best["std_error"], atol=1e-12)
+
+    (mark,) = [line for line in ax.lines if line.get_label().startswith("chosen")]
+    assert mark.get_label() == f"chosen: {model.get_n_leaves()} leaves"
+    (score,) = results.loc[results["chosen"], "mean_test_score"]
+    assert_allclose(mark.get_xydata(), [[model.get_n_leaves(), score]])
+    assert ax.viewLim.contains(*mark.get_xydata()[0])
+    assert model.scoring_ in ax.get_ylabel()
+
+
+def test_models_without_a_curve(weather):
+    with pytest.raises(TypeError, match="ID3ClassifierCV.*this ID3Classifier has none"):
+        plot_size_curve(ID3Classifier().fit(*weather))
+    with pytest.raises(NotFittedError):
+        plot_size_curve(ID3ClassifierCV())
+    with pytest.raises(ValueError, match="too small for the folds"):
+        plot_size_curve(ID3ClassifierCV().fit([[0], [1]], [0, 1]))
+    assert not plt.get_fignums()
