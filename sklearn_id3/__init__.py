@@ -25,11 +25,13 @@ from ._export.rules import export_rules
 from ._export.sql.expression import export_sql
 from ._export.text import export_text
 from ._input.messages import DataWarning
+from ._inspection.branch_table import branch_table
 from ._inspection.compare import compare_to_baselines
 from ._inspection.contributions import contributions
 from ._inspection.explain import explain
 from ._inspection.leaf_table import leaf_table
 from ._inspection.split_table import split_table
+from ._tables.fit_table import fit_table
 
 __version__ = "0.1.0"
 __all__ = [
@@ -41,6 +43,7 @@ __all__ = [
     "OneRClassifier",
     "PrunedID3Classifier",
     "ZeroRClassifier",
+    "branch_table",
     "collapse",
     "compare_to_baselines",
     "contributions",
@@ -52,6 +55,7 @@ __all__ = [
     "export_rules",
     "export_sql",
     "export_text",
+    "fit_table",
     "from_json",
     "information",
     "leaf_table",

@@ -182,7 +182,7 @@ class PlainTree(GrowingEstimator):
         if self.ccp_alpha > 0:
             tree = prune_by_cost_complexity(tree, float(self.ccp_alpha), forced)
         policy = self._policy(examples, settings)
-        tree = replace(tree, policy=replace(policy, smoothing=float(self.smoothing)))
+        tree = tree.with_policy(replace(policy, smoothing=float(self.smoothing)))
         if policy.directions:
             tree = prune_flattened(tree, forced)
         if self.max_leaf_nodes is not None:
@@ -191,9 +191,7 @@ class PlainTree(GrowingEstimator):
 
     def _with_costs(self, tree: Tree, examples: Examples, settings: Settings) -> Tree:
         """Pruning judges a node by its own rows, so without the rest of the policy."""
-        return replace(
-            tree, policy=Policy(costs=self._policy(examples, settings).costs)
-        )
+        return tree.with_policy(Policy(costs=self._policy(examples, settings).costs))
 
     def _prune_errors(self, tree: Tree, settings: Settings) -> Tree:
         return tree

@@ -60,6 +60,8 @@ def monotone(tree: "Tree", estimates: NDArray[np.float64]) -> NDArray[np.float64
 
 
 def _with_ancestors(tree: "Tree", nodes: NDArray[Any]) -> NDArray[np.intp]:
+    if len(nodes) >= tree.node_count:
+        return np.arange(tree.node_count)
     is_needed = np.zeros(tree.node_count, bool)
     is_needed[0] = True
     while len(nodes := nodes[~is_needed[nodes]]):

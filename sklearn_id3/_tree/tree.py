@@ -16,6 +16,7 @@ from .routing import Router
 # A table of every class at every node can dwarf the tree, so it is made in batches.
 _CELLS_AT_ONCE = 2**21
 _DEFAULT_POLICY = Policy()
+_CACHED_STRUCTURE = ("first_child", "levels", "depth", "parent", "is_weighted")
 
 NODE_ARRAYS = {
     "feature": np.int32,
@@ -123,6 +124,15 @@ class Tree:
         """Each node's parent; -1 for the root."""
         parents = np.repeat(np.arange(self.node_count), self.n_branches)
         return _frozen(np.concatenate([[-1], parents]))
+
+    def with_policy(self, policy: Policy) -> "Tree":
+        """Return the same nodes under another policy, keeping what is known of them."""
+        tree = object.__new__(Tree)
+        kept = [*(field.name for field in fields(self)), *_CACHED_STRUCTURE]
+        vars(tree).update(
+            {k: v for k, v in vars(self).items() if k in kept}, policy=policy
+        )
+        return tree
 
     def sum_up(self, by_node: NDArray[Any]) -> NDArray[Any]:
         """Add to each node's entry, or row, those of all the nodes below it."""

@@ -21,13 +21,17 @@ class ScoredFold:
         rows: HeldOut,
         metric: Metric,
     ) -> None:
+        # Rows that no subtree tells apart can be merged.
+        pairs = zip(paths, rows.nodes, strict=True)
+        deepest = [path.stand_in.max(axis=0)[nodes] for path, nodes in pairs]
+        rows = replace(rows, nodes=np.array(deepest))
         if paths[0].tree.classes is not None:
             rows = rows.by_class()
         elif metric.needs_only_moments:
             rows = rows.by_moments()
         self._rows, self._metric = rows.normalised(metric.balanced), metric
         self._paths = paths
-        self._trees = [[replace(p.tree, policy=x) for x in policies] for p in paths]
+        self._trees = [list(map(path.tree.with_policy, policies)) for path in paths]
         self._shape = (len(paths), len(paths[0].n_leaves), len(policies))
 
     def mean_losses(self) -> Floats:

@@ -19,7 +19,8 @@ from .subtree_path import SubtreePath
 
 SMOOTHINGS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
 _SMOOTHING_WITHOUT_FOLDS = SMOOTHINGS.index(10.0)
-# Prices go up by one bit to here, and then by a factor.
+# Prices start a little under the usual one, go up by a bit, and then by a factor.
+_BITS_UNDER_USUAL = 6
 _LAST_WHOLE_PRICE = 16
 _PRICE_FACTOR = 2**0.5
 # The folds overrule the usual price only when they are this many standard errors sure.
@@ -64,7 +65,10 @@ class Selection:
             replace(policy, smoothing=s) for s in self.smoothings.tolist()
         ]
         self._bit = _loss_per_bit(trees[0]) * scale.weight_per_row
-        self.prices = _list_prices(max(map(_most_saved, trees)) / self._bit)
+        self.prices = _list_prices(
+            scale.usual_price - _BITS_UNDER_USUAL,
+            max(map(_most_saved, trees)) / self._bit,
+        )
         self._paths = self._prune(trees)
         shape = (len(trees), len(self.prices), len(SMOOTHINGS))
         by_price = np.array([path.n_leaves for path in self._paths])
@@ -117,7 +121,7 @@ class Selection:
     def tree(self, position: tuple[int, ...]) -> Tree:
         choice, price, smoothing = position
         subtree = self._paths[choice].subtree(price)
-        return replace(subtree, policy=self._policies[smoothing])
+        return subtree.with_policy(self._policies[smoothing])
 
     @property
     def _rounding(self) -> float:
@@ -153,8 +157,10 @@ def _most_saved(tree: Tree) -> float:
     return float(saved[tree.feature >= 0].max(initial=0))
 
 
-def _list_prices(highest: float) -> NDArray[np.float64]:
-    prices = list(range(_LAST_WHOLE_PRICE + 1))
+def _list_prices(lowest: int, highest: float) -> NDArray[np.float64]:
+    prices = list(
+        range(max(lowest, 0), max(lowest + _BITS_UNDER_USUAL, _LAST_WHOLE_PRICE) + 1)
+    )
     while prices[-1] < highest:
         prices.append(round(prices[-1] * _PRICE_FACTOR))
     return np.array(prices, float)

@@ -1,7 +1,5 @@
 """A grown tree's subtrees, one for each price of a leaf."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,9 +22,7 @@ class SubtreePath:
         most_leaves: int | None,
     ) -> None:
         self.tree = tree
-        losses = _leaf_losses(
-            replace(tree, policy=Policy(directions=settings.directions))
-        )
+        losses = _leaf_losses(tree.with_policy(Policy(directions=settings.directions)))
         protected = protected_splits(tree, settings.forced)
         if most_leaves is None:
             costs, rounding = losses[:, np.newaxis] + prices, 1e-12 * losses[0]
