@@ -50,7 +50,9 @@ def compare_to_baselines(
     scoring : str, callable, list or dict, default=None
         A metric or several, as for ``cross_validate``; by default accuracy, or R².
     groups : array-like of shape (n_samples,), default=None
-        Each row's group, for `cv` and for the models that make folds of their own.
+        Each row's group, for `cv` and for the models that make folds of their own. A
+        search passes them on to its estimator only through metadata routing, or to
+        the last step of a Pipeline.
     sample_weight : array-like of shape (n_samples,), default=None
         Weights for fitting, which go to a Pipeline's last step, and for scoring. With
         metadata routing on, a model's own requests say where they and `groups` go.
