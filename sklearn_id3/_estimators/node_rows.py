@@ -14,6 +14,7 @@ from .._input.columns import kind_of
 from .._input.containers import from_any
 from .._input.ordered import read_ordered
 from .._input.outcomes import find_labels
+from .._input.tables import Table
 from .._learning.examples import Examples
 from .._learning.settings import ForcedSplit, Settings
 from .._learning.splitting.criteria import CRITERIA
@@ -25,6 +26,7 @@ from .growing import GrowingEstimator
 from .parameters import check_parameters
 from .paths import check_number, find_node, read_path
 from .regressor import ID3Regressor
+from .self_sizing import SelfSizingTree, once_each_if_uniform
 from .unwrap import Unwrapped, unwrap
 
 
@@ -88,7 +90,7 @@ def rows_at(model: Any, node: Any, X: Any, y: Any, sample_weight: Any) -> NodeRo
     check_parameters(last)
     if last is not model and len(model) > 1:
         X = clone(model[:-1]).fit_transform(X, y)
-    everything, _ = read_examples(X, y, sample_weight, **reading_of(last))
+    everything, _ = _read(last, X, y, sample_weight)
     if not isinstance(node, Mapping):
         check_number(node, 1, where)
         return NodeRows(last, everything, everything, 0)
@@ -107,14 +109,13 @@ def rows_in(
     estimator, tree = model.estimator, model.tree
     node, X = find_node(tree, node), model.transform(X)
     name_of = estimator._read_table(X).name
-    as_fitted: dict[str, Any] = {
+    as_fitted = {
         "categorical_features": estimator.is_categorical_,
         "ordered_features": {
             name_of(j): f.categories for j, f in enumerate(tree.features) if f.ordered
         },
     }
-    reading = reading_of(estimator) | as_fitted
-    everything, table = read_examples(X, y, sample_weight, audit=False, **reading)
+    everything, table = _read(estimator, X, y, sample_weight, audit=False, **as_fitted)
     everything = _in_terms_of(tree, everything)
     ends = tree.router.route(estimator._encode(table), table.n_rows)
     reaches = _at_or_below(tree, node)[ends]
@@ -122,6 +123,16 @@ def rows_in(
         raise ValueError(f"No row of X reaches node {node}. Pass the training rows.")
     depth = int(tree.depth[node])
     return NodeRows(estimator, everything, everything.take(reaches), depth, tree, node)
+
+
+def _read(
+    estimator: TreeEstimator, X: Any, y: Any, sample_weight: Any, **options: Any
+) -> tuple[Examples, Table]:
+    options = reading_of(estimator) | options
+    examples, table = read_examples(X, y, sample_weight, **options)
+    if isinstance(estimator, SelfSizingTree):
+        examples = once_each_if_uniform(examples)
+    return examples, table
 
 
 def _textbook_model(y: Any) -> TreeEstimator:

@@ -24,7 +24,7 @@ _NOTES = BARS | {
     "min_weight_fraction_leaf",
     "direction": "barred: it goes against monotonic_cst",
     "untried": "for comparison: this model does not try it",
-    "outdone": "a feature competes with its split of most gain",
+    "outdone": "a feature's split is picked before any ratio or penalty is applied",
 }
 # As in the scan of thresholds; a test holds the two to the same verdicts.
 _LEVEL = 1e-10

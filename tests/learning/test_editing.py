@@ -19,8 +19,15 @@ from sklearn.preprocessing import StandardScaler
 from tables import mixed_table
 
 import sklearn_id3 as id3
-from sklearn_id3 import ID3Classifier, ID3Regressor, export_text, from_json, to_json
-from sklearn_id3._editing import collapse, split_node
+from sklearn_id3 import (
+    ID3Classifier,
+    ID3Regressor,
+    collapse,
+    export_text,
+    from_json,
+    split_node,
+    to_json,
+)
 
 STORED = Path(__file__).parents[1] / "stored" / "version_1"
 AGES = pd.DataFrame({"age": [20, 30, 35, 38, 45, 50, 60, 70]})
@@ -169,6 +176,19 @@ def test_version_1_models_are_edited_as_if_fitted_today(name):
     for a, b in zip(edits(old), edits(new), strict=True):
         a = from_json(to_json(a))
         assert_allclose(getattr(a, method)(X), getattr(b, method)(X), atol=1e-12)
+
+
+@pytest.mark.parametrize("kind", [id3.ID3ClassifierCV, id3.ID3RegressorCV])
+def test_a_cross_validated_tree_keeps_the_smoothing_that_it_chose(kind):
+    X, y = mixed_table(2, n_rows=120, n_classes=2)
+    model = kind().fit(X, y)
+    edited = pickle.loads(pickle.dumps(split_node(model, X, y, 0, "flag")))
+    pd.testing.assert_frame_equal(edited.cv_results_, model.cv_results_)
+    assert model.smoothing_ > 0
+    change = pd.Series(y).groupby(X["flag"]).transform("mean") - y.mean()
+    is_classifier = hasattr(edited, "classes_")
+    said = edited.predict_proba(X)[:, 1] if is_classifier else edited.predict(X)
+    assert_allclose(said, y.mean() + change * 120 / (120 + model.smoothing_))
 
 
 def test_a_pipeline_is_copied_whole_and_a_search_gives_its_best():

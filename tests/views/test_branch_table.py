@@ -4,9 +4,13 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.model_selection import FixedThresholdClassifier
 
-from sklearn_id3 import ID3Classifier, ID3Regressor, OneRClassifier
-from sklearn_id3._editing import split_node
-from sklearn_id3._inspection.branch_table import branch_table
+from sklearn_id3 import (
+    ID3Classifier,
+    ID3Regressor,
+    OneRClassifier,
+    branch_table,
+    split_node,
+)
 
 DEGREES = pd.DataFrame({"t": [64, 65, 68, 69, 70, 71, 72, 72, 75, 75, 80, 81, 83, 85]})
 PLAYS = list("ynyyynnyyynyyn")

@@ -14,14 +14,16 @@ from tables import CRITERIA, SPLITS, mixed_table
 
 from sklearn_id3 import (
     ID3Classifier,
+    ID3ClassifierCV,
     ID3Regressor,
     OneRClassifier,
     PrunedID3Classifier,
     ZeroRClassifier,
+    collapse,
     export_text,
+    split_node,
     split_table,
 )
-from sklearn_id3._editing import split_node
 from sklearn_id3._inspection import two_way_splits
 
 
@@ -212,6 +214,14 @@ def test_candidates_keep_the_direction_that_the_learner_keeps(kind, direction):
     )
 
 
+def test_a_threshold_with_a_higher_ratio_says_why_it_lost():
+    X, y = pd.DataFrame({"x": range(8)}), list("abaabbab")
+    model = ID3Classifier(criterion="gain_ratio")
+    table = split_table(X, y, model=model, candidates="all").loc["x"]
+    assert table["best"].idxmax() == table["info_gain"].idxmax() == "<= 3.5"
+    assert "before any ratio" in table.loc[table["gain_ratio"].idxmax(), "note"]
+
+
 def test_long_lists_of_categories_are_counted():
     X = pd.DataFrame({"c": [f"v{i:02}" for i in range(12)] * 5})
     names = split_table(X, [0, 1] * 30, candidates="all").loc["c"].index
@@ -285,6 +295,20 @@ def test_an_unfitted_model_lends_its_settings_and_stays_unfitted(model):
     fitted = split_table(X, y, model=clone(model).fit(X, y), candidates="all")
     assert_array_equal(table["score"], fitted["score"])
     assert_array_equal(table["chosen"], fitted["chosen"])
+
+
+def test_a_cross_validated_tree_is_searched_as_it_was_fitted():
+    X, y = pd.DataFrame({"x": range(65)}), np.arange(65) > 29
+    y[[3, 60]] ^= True
+    options = {"model": ID3ClassifierCV(), "sample_weight": np.full(65, 100)}
+    # Equal weights are no more evidence, so 64 thresholds cost 6 bits over 65 rows.
+    assert split_table(X, y, **options).loc["x", "penalty"] == pytest.approx(6 / 65)
+    options["model"].set_params(min_samples_leaf=1, max_leaf_nodes=2)
+    model = options["model"].fit(X, y, options["sample_weight"])
+    row = split_table(X, y, **options).loc["x"]
+    assert row[["threshold", "chosen", "note"]].tolist() == [29.5, True, ""]
+    options["model"] = collapse(model, 0)
+    assert "cross-validation" in split_table(X, y, **options).attrs["stop_reason"]
 
 
 def test_a_split_that_was_imposed_is_shown_as_it_was_made():
