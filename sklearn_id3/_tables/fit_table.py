@@ -35,7 +35,8 @@ def fit_table(
     Parameters
     ----------
     estimator : estimator of this package
-        It is left unchanged.
+        It is left unchanged. The CV classes choose on one held-out share of the rows,
+        one in ``cv``.
     source : path, pyarrow dataset, DuckDB relation, or Dask or Spark DataFrame
         A path names a Parquet file, a folder of them, or a glob. The rows must be the
         same each time that they are read.
@@ -79,17 +80,22 @@ def fit_table(
         )
     fitted: Estimator = clone(estimator)
     check_parameters(fitted)
+    if not isinstance(cv := getattr(fitted, "cv", 2), Integral):
+        raise ValueError(
+            "fit_table holds out one row in cv, and a source's rows have no positions "
+            f"for a splitter to use. Set cv to a number; got {cv!r}."
+        )
     if not isinstance(max_bins, Integral) or max_bins < 2:
         raise ValueError(f"max_bins must be an integer, 2 or more; got {max_bins!r}.")
     budget, bar = Budget.read(memory), Progress(progress)
 
     import_extra("pyarrow", "parquet")
-    from .fitting import Fitting
+    from .fitting import fit_source
     from .reading.profile import read_profile
 
     table = open_table(source)
     roles = assign_roles(table.names, target, columns, sample_weight)
     selected = table.select(roles.names)
     profile = read_profile(fitted, selected, roles, int(max_bins), budget, bar)
-    Fitting(selected, profile, budget, bar).fit(fitted)
+    fit_source(fitted, selected, profile)
     return fitted

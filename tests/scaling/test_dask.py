@@ -92,7 +92,9 @@ def test_bad_data_is_told_as_on_one_machine(client, dd):
         fit_table(TREE, noise, "y", memory=1)
     parts = [pd.DataFrame({"x": [x], "y": [0]}) for x in (1.5, True)]
     with pytest.raises(ValueError, match="'x' is (double|bool) in one part"):
-        fit_table(TREE, dd.from_map(parts.__getitem__, [0, 1], enforce_metadata=False), "y")
+        fit_table(
+            TREE, dd.from_map(lambda i: parts[i], [0, 1], enforce_metadata=False), "y"
+        )
     assert_nothing_is_kept(client)
 
 

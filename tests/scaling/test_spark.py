@@ -46,7 +46,9 @@ def test_the_tree_of_fit(spark, estimator, make_table, memory, n_partitions):
 
 
 def test_bins_are_those_of_parquet(spark, tmp_path):
-    folder = write_parts(labelled(n_rows=12_000).drop(columns=["day", "wait"]), tmp_path)
+    folder = write_parts(
+        labelled(n_rows=12_000).drop(columns=["day", "wait"]), tmp_path
+    )
     model = fit_table(TREE, spark.read.parquet(str(folder)), "y", max_bins=16, memory=1)
     assert_same_model(model, fit_table(TREE, folder, "y", max_bins=16))
 

@@ -27,12 +27,7 @@ _AGES, _YEARS = (3, 120), (1700, 2200)
 def audit_identifier(feature: Feature, column: NDArray[Any], size: float) -> None:
     """Check for an ID so plain that it is reported whether or not a tree uses it."""
     if _is_plain_id(feature, column, size):
-        n_distinct = len(feature.categories or column)
-        warn(
-            f"{subject_of(feature.name)} looks like an ID: nearly every row has its "
-            f"own value ({n_distinct} in all). A split on it fits the training rows "
-            "and says nothing of new ones. Drop the column."
-        )
+        _warn_of_plain_id(feature, len(feature.categories or column))
 
 
 def audit_used_columns(
@@ -57,12 +52,35 @@ def audit_used_columns(
             is_id = feature.kind == "numeric" and _are_row_numbers(column)
         if is_id and not _is_plain_id(feature, column, size):
             low, *_, high = feature.categories or (int(column.min()), int(column.max()))
-            warn(
-                f"{subject_of(feature.name)} looks like an ID or a row number: every "
-                f"row has its own value, from {low!r} to {high!r}. The tree splits on "
-                "it, which fits the training rows and says nothing of new ones. Drop "
-                "the column, unless it is a real measurement."
-            )
+            _warn_of_used_id(feature, low, high)
+
+
+def audit_distinct_numbers(
+    feature: Feature, low: float, high: float, n_rows: int, is_used: bool
+) -> None:
+    """Make either check above on a column known to hold distinct whole numbers."""
+    if _is_named_as_id(feature, n_rows):
+        if not is_used:
+            _warn_of_plain_id(feature, n_rows)
+    elif is_used and feature.kind == "numeric" and _lie_too_close(low, high, n_rows):
+        _warn_of_used_id(feature, int(low), int(high))
+
+
+def _warn_of_plain_id(feature: Feature, n_distinct: int) -> None:
+    warn(
+        f"{subject_of(feature.name)} looks like an ID: nearly every row has its own "
+        f"value ({n_distinct} in all). A split on it fits the training rows and says "
+        "nothing of new ones. Drop the column."
+    )
+
+
+def _warn_of_used_id(feature: Feature, low: Any, high: Any) -> None:
+    warn(
+        f"{subject_of(feature.name)} looks like an ID or a row number: every row has "
+        f"its own value, from {low!r} to {high!r}. The tree splits on it, which fits "
+        "the training rows and says nothing of new ones. Drop the column, unless it is "
+        "a real measurement."
+    )
 
 
 def _is_plain_id(feature: Feature, column: NDArray[Any], size: float) -> bool:
@@ -72,30 +90,37 @@ def _is_plain_id(feature: Feature, column: NDArray[Any], size: float) -> bool:
             return False
         n_present = size * int(np.count_nonzero(column >= 0)) / len(column)
         return n_present >= _FEWEST_ID_ROWS and n_distinct >= _ID_SHARE * n_present
-    return bool(
-        size >= _FEWEST_ID_ROWS
-        and _ID_NAME.fullmatch(feature.column_name)
+    return (
+        _is_named_as_id(feature, size)
         and _are_whole(column)
         and len(pd.unique(column)) >= size
     )
 
 
+def _is_named_as_id(feature: Feature, size: float) -> bool:
+    return bool(size >= _FEWEST_ID_ROWS and _ID_NAME.fullmatch(feature.column_name))
+
+
 def _are_row_numbers(values: NDArray[np.float64]) -> bool:
-    """Return whether whole numbers lie too close to have escaped repeats by chance."""
     if not _are_whole(values[:16]):  # spares most columns a pass
         return False
-    low, high, n_rows = float(values.min()), float(values.max()), len(values)
+    low = float(values.min())
+    return bool(
+        _lie_too_close(low, float(values.max()), len(values))
+        and _are_whole(values)
+        and np.bincount((values - low).astype(np.intp)).max() == 1
+    )
+
+
+def _lie_too_close(low: float, high: float, n_rows: int) -> bool:
+    """Return whether whole numbers lie too close to have escaped repeats by chance."""
     span = high - low + 1
     if not (low >= 0 and n_rows <= span <= _WIDEST_SPAN * n_rows):
         return False
     if any(first <= low and high <= last for first, last in (_AGES, _YEARS)):
         return False  # tables often have a row for each
     ways = math.lgamma(span + 1) - math.lgamma(span - n_rows + 1)
-    return bool(
-        ways - n_rows * math.log(span) < math.log(_CHANCE)
-        and _are_whole(values)
-        and np.bincount((values - low).astype(np.intp)).max() == 1
-    )
+    return ways - n_rows * math.log(span) < math.log(_CHANCE)
 
 
 def _are_whole(values: NDArray[np.float64]) -> bool:

@@ -13,6 +13,7 @@ from ..kernel import add_amounts, add_moments
 from ..reading.codebook import Coding
 
 Cells = NDArray[np.float64]
+_AMOUNTS = ("weights", "sizes", "squared_weights", "rows")
 _MOMENTS = 3  # as `add_moments` keeps them
 
 
@@ -22,8 +23,12 @@ class Layout:
 
     n_codes: tuple[int, ...]
     n_classes: int | None
-    amounts: tuple[str, ...]
+    amounts: tuple[str, ...] = ("rows",)
     """Fields of `Examples`, and last "rows". Without weights, there is just that."""
+
+    def with_amounts(self, *names: str) -> "Layout":
+        held = {*self.amounts, *names}
+        return replace(self, amounts=tuple(name for name in _AMOUNTS if name in held))
 
     @cached_property
     def starts(self) -> list[int]:
@@ -104,14 +109,6 @@ class NodeCounts:
     """In each table's cells, whatever they weigh."""
     centre: float
     """In regression, what was taken off the targets."""
-
-    def uncentred(self, j: int) -> Examples:
-        table = self.tables[j]
-        return (
-            replace(table, targets=table.targets + self.centre)
-            if self.centre
-            else table
-        )
 
 
 def _moments(held: Cells) -> tuple[float, Cells, Cells]:

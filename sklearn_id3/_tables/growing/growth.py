@@ -1,6 +1,7 @@
 """Grow a tree level by level, by the splitter and the grower that `fit` uses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,16 +10,14 @@ from numpy.typing import NDArray
 
 from ..._learning.examples import Examples, ranked_features
 from ..._learning.growing.grow import grow, split_counts
-from ..._learning.growing.threads import Threads
+from ..._learning.growing.threads import Threads, open_threads
 from ..._learning.settings import Settings
 from ..._learning.splitting.criteria import CRITERIA
 from ..._tree.builder import graft
 from ..._tree.tree import Tree
-from ..budget import Budget
-from ..progress import Progress
 from ..reading.codebook import changed
 from ..reading.profile import Profile
-from ..sources.source import Batches
+from ..sources.source import Batches, Encode, Source
 from .cells import Layout, NodeCounts
 from .passes import Found, PassJob, Routes, Share, by_node, join_rows
 from .planner import Planner
@@ -34,21 +33,17 @@ class Learner:
     batches: Batches
     profile: Profile
     layout: Layout
-    budget: Budget
-    progress: Progress
     threads: Threads
     share: Share | None = None
 
     def count_root(self) -> NodeCounts:
-        Planner(self.budget, self.layout, self.profile.codings, 1).most_counted()
+        Planner(self.profile, self.layout).most_counted()
         found = self._run(self._root(), np.zeros(1, np.intp), _NO_NODES, "counting")
         return self._read(found.cells[0])
 
     def grow(self, settings: Settings) -> Tree:
         """As `grow`, but that a binned column's values are its bins' least."""
-        planner = Planner(
-            self.budget, self.layout, self.profile.codings, settings.max_depth
-        )
+        planner = Planner(self.profile, self.layout, settings.max_depth)
         # Finished subtrees are kept aside, since workers need only the way to the rest.
         top, finished = self._root(), dict[int, Tree]()
         open_rows = {0: self.profile.n_rows}
@@ -61,6 +56,8 @@ class Learner:
             found = self._run(top, counted, gathered, purpose)
             if top.node_count > 1 and (found.n_rows[nodes] != n_rows).any():
                 raise changed("rows take other branches than they did")
+            if not found.n_rows.any():
+                break  # the share is empty
 
             splits = {}
             for node, cells in zip(counted.tolist(), found.cells, strict=True):
@@ -97,7 +94,7 @@ class Learner:
         codebook, is_first = self.profile.codebook, tree.node_count == 1
         routes = Routes.of(tree, codebook.codings)
         job = PassJob(routes, self.layout, counted, gathered, self.share, is_first)
-        found = self.progress.run(self.batches, job, purpose)
+        found = self.profile.progress.run(self.batches, job, purpose)
         for coding, tally in zip(
             [*codebook.codings, codebook.labels], found.tallies, strict=False
         ):
@@ -147,15 +144,31 @@ class Learner:
         return grow(examples, settings, self.threads, int(depth))
 
 
-def layout_of(profile: Profile, amounts: Sequence[str] | None = None) -> Layout:
+@contextmanager
+def open_learner(
+    source: Source,
+    profile: Profile,
+    n_jobs: int | None,
+    encode: Encode | None = None,
+    max_depth: int | None = None,
+) -> Iterator[Learner]:
+    """Keep the encoded rows, unless one pass will grow the one tree of `max_depth`."""
     weighing, classes = profile.codebook.weighing, profile.totals.classes
-    if amounts is None:
-        amounts = ["weights"] * weighing.is_weighted + ["sizes"] * weighing.has_sizes
-        amounts += ["squared_weights"] * (not weighing.is_evidence)
+    amounts = ["weights"] * weighing.is_weighted + ["sizes"] * weighing.has_sizes
+    amounts += ["squared_weights"] * (not weighing.is_evidence)
     n_codes = tuple(coding.n_codes for coding in profile.codings)
-    return Layout(
-        n_codes, None if classes is None else len(classes), (*amounts, "rows")
+    layout = Layout(n_codes, None if classes is None else len(classes)).with_amounts(
+        *amounts
     )
+    fits = profile.n_rows <= Planner(profile, layout).most_in_a_node
+    is_one_pass = max_depth is not None and (max_depth == 1 or fits)
+    with (
+        source.encoded(
+            encode or profile.codebook.encode, keep=not is_one_pass
+        ) as batches,
+        open_threads(n_jobs) as threads,
+    ):
+        yield Learner(batches, profile, layout, threads)
 
 
 def _are_leaves(stump: Tree, settings: Settings, depth: int) -> NDArray[np.bool_]:

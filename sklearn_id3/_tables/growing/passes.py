@@ -95,7 +95,9 @@ class PassJob:
             if len(self.gathered):
                 groups = group_of.take(ends)
                 rows = np.flatnonzero(groups >= 0)
-                gathered.append(replace(batch, positions=groups).take(rows))
+                gathered.append(
+                    replace(batch, positions=groups, held_out=None).take(rows)
+                )
         return Found(n_rows, cells, gathered, tallies, checksum)
 
     def merge(self, one: Found, other: Found) -> Found:

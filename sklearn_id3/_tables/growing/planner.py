@@ -3,15 +3,15 @@
 The choice changes the work, never the tree.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..budget import Budget, size_text
-from ..reading.codebook import Coding
+from ..._learning.settings import NO_DEPTH_LIMIT
+from ..budget import size_text
+from ..reading.profile import Profile
 from .cells import Layout
 
 MOST_PASSES = 200
@@ -27,10 +27,9 @@ _TREND_LEVELS = 8
 
 @dataclass
 class Planner:
-    budget: Budget
+    profile: Profile
     layout: Layout
-    codings: Sequence[Coding]
-    max_depth: int
+    max_depth: int = NO_DEPTH_LIMIT
     _largest: list[tuple[int, int]] = field(default_factory=list)
     """For each pass, the depth and the rows of the largest open node."""
 
@@ -39,24 +38,29 @@ class Planner:
         """Codes, a target, amounts, and a node's number with its sorted position."""
         n_amounts = len(self.layout.amounts) - 1
         target = 4 if self.layout.n_classes else 8
-        return sum(c.dtype.itemsize for c in self.codings) + target + 8 * n_amounts + 6
+        return (
+            sum(c.dtype.itemsize for c in self.profile.codings)
+            + target
+            + 8 * n_amounts
+            + 6
+        )
 
     @property
     def most_gathered(self) -> int:
-        return self.budget.for_rows // self.row_bytes
+        return self.profile.budget.for_rows // self.row_bytes
 
     @property
     def most_in_a_node(self) -> int:
         n_sorted = sum(
             c.bins is not None or c.feature.ordered or c.n_codes > _DENSE_CODES
-            for c in self.codings
+            for c in self.profile.codings
         )
         row = (
             2 * self.row_bytes
             + _GROWTH_BYTES_PER_ROW
             + _GROWTH_BYTES_PER_SORTED * n_sorted
         )
-        return min(self.budget.for_growth // row, self.most_gathered)
+        return min(self.profile.budget.for_growth // row, self.most_gathered)
 
     def plan(
         self, n_rows: NDArray[Any], depths: NDArray[Any]
@@ -80,14 +84,14 @@ class Planner:
         return rising[counted], rising[is_gathered]
 
     def most_counted(self) -> int:
-        if most := self.budget.for_counts // self.layout.bytes_per_node:
+        if most := self.profile.budget.for_counts // self.layout.bytes_per_node:
             return most
-        widest = max(self.codings, key=lambda coding: coding.n_codes)
+        widest = max(self.profile.codings, key=lambda coding: coding.n_codes)
         remedy = "Lower max_bins" if widest.bins else "Leave it out if it is an ID"
         raise ValueError(
             f"The counts of one node take {size_text(self.layout.bytes_per_node)}, too "
-            f"much for {self.budget}: there are {len(self.codings)} columns and "
-            f"{self.layout.n_classes or 'no'} classes, and column "
+            f"much for {self.profile.budget}: there are {len(self.layout.n_codes)} "
+            f"columns and {self.layout.n_classes or 'no'} classes, and column "
             f"{widest.feature.name!r} has {widest.n_codes - 1:,} values or bins. "
             f"{remedy}, give fewer columns=, or raise memory."
         )
@@ -97,7 +101,7 @@ class Planner:
         self._largest.append((int(depths[-1]), int(n_rows[-1])))
         for_width = np.minimum(
             n_rows / max(self.most_gathered, 1),
-            self.layout.bytes_per_node / self.budget.for_counts,
+            self.layout.bytes_per_node / self.profile.budget.for_counts,
         ).sum()
         for_depth = self._levels_to_go()
         if len(self._largest) + max(for_width / 2, for_depth) <= MOST_PASSES:
@@ -111,7 +115,7 @@ class Planner:
             f"The tree would need over {MOST_PASSES} passes over the source: at depth "
             f"{depths.max()}, {cause}. It is probably fitting noise. Set max_depth or "
             "min_samples_leaf, use PrunedID3Classifier or ID3ClassifierCV, or raise "
-            f"{self.budget}."
+            f"{self.profile.budget}."
         )
 
     def _levels_to_go(self) -> float:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..._input.audits.header import audit_header
-from ..._input.audits.identifiers import audit_identifier, audit_used_columns
+from ..._input.audits.identifiers import audit_distinct_numbers, audit_used_columns
 from ..._input.audits.training import audit_categories, audit_ordered
 from ..._input.columns import subject_of
 from ..._input.targets import audit_labels
@@ -73,14 +73,8 @@ def _audit_numbers(profile: Profile, j: int, is_used: bool) -> None:
         and (spans.counts <= spans.highs - spans.lows + 1).all()
         and spans.counts.sum() == n_rows == profile.sums[WHOLE_ROWS]
     ):
-        if n_rows > 10 * _STAND_IN_ROWS:
-            return
-        column = np.linspace(spans.lows[0], spans.highs[-1], n_rows).round()
-        columns: Any = {j: column}
-        if is_used:
-            audit_used_columns(profile.totals.features, columns, [j], n_rows)
-        else:
-            audit_identifier(coding.feature, column, n_rows)
+        low, high = spans.lows[0], spans.highs[-1]
+        audit_distinct_numbers(coding.feature, low, high, n_rows, is_used)
 
 
 def _stand_in(coding: Coding) -> NDArray[Any]:

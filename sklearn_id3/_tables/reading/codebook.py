@@ -25,6 +25,8 @@ class Coded(Examples):
 
     checksum: int = 0
     """As in `Survey`."""
+    held_out: NDArray[np.float32] | None = None
+    """The part of each row that is."""
 
     def __len__(self) -> int:
         return len(self.targets)

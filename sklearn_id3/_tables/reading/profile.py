@@ -41,10 +41,27 @@ class Profile:
     """An example without columns for each class that has weight."""
     sums: NDArray[np.float64]
     """As in `ClassTotals`, over those classes."""
+    progress: Progress
 
     @property
     def n_rows(self) -> int:
         return int(self.sums[ROWS])
+
+    @property
+    def budget(self) -> Budget:
+        return self.codebook.reader.budget
+
+    @property
+    def uniform_size(self) -> float:
+        """What every row counts for, if that is the same for all; otherwise 1."""
+        by_class, dropped = self.survey.classes, self.codebook.reader.weightless_labels
+        kept = [totals for label, totals in by_class.items() if label not in dropped]
+        lightest, heaviest = (
+            min(t.lightest for t in kept),
+            max(t.heaviest for t in kept),
+        )
+        is_uniform = self.codebook.weighing.has_sizes and lightest == heaviest
+        return float(heaviest) if is_uniform else 1.0
 
     @property
     def codings(self) -> tuple[Coding, ...]:
@@ -94,7 +111,7 @@ def read_profile(
         with_gaps = np.append(n_rows - np.sum(counts), counts).astype(np.int64)
         codings.append(Coding(feature, with_gaps, bins))
     codebook = Codebook(job, tuple(codings), classes, labels, weighing)
-    return Profile(codebook, survey, replace(totals, features=features), sums)
+    return Profile(codebook, survey, replace(totals, features=features), sums, progress)
 
 
 def _survey_job(
