@@ -1,5 +1,7 @@
 """The CV classes, which `fit_table` sizes on one held-out share."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +15,7 @@ from table_cases import (
     write_parts,
 )
 
-from sklearn_id3 import ID3ClassifierCV, ID3RegressorCV, fit_table, from_json, to_json
+from sklearn_id3 import ID3ClassifierCV, ID3RegressorCV, fit_table
 from sklearn_id3._tables.sizing.dealing import Dealer
 
 FEW_KINDS = ["size", "day", "wait", "count"]  # without these, rows repeat
@@ -36,9 +38,9 @@ FEW_KINDS = ["size", "day", "wait", "count"]  # without these, rows repeat
 def test_order_and_memory_change_nothing(
     estimator, make_table, dropped, weights, tmp_path
 ):
-    table = make_table(n_rows=900).drop(columns=dropped)
+    table = make_table(n_rows=1500).drop(columns=dropped)
     weight = weights and "w"
-    table = table.assign(w=np.resize(weights, 900)) if weights else table
+    table = table.assign(w=np.resize(weights, 1500)) if weights else table
     one, other = (
         fit_table(
             estimator,
@@ -51,9 +53,8 @@ def test_order_and_memory_change_nothing(
     )
     assert one.get_n_leaves() > 1
     assert_same_model(one, other)
-    pd.testing.assert_frame_equal(
-        one.cv_results_, from_json(to_json(other)).cv_results_
-    )
+    restored = pickle.loads(pickle.dumps(other))
+    pd.testing.assert_frame_equal(one.cv_results_, restored.cv_results_)
 
 
 @pytest.mark.parametrize("weight", [None, 3.0])
