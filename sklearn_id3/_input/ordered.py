@@ -79,13 +79,19 @@ def _read_times(array: Array, kind: Kind, subject: str) -> Ordered:
         timezone = next(iter(zones.values()), None) if len(zones) < 2 else "UTC"
         nothing = np.array("NaT", "M8[us]" if kind == "datetime" else "m8[us]")[()]
         times = [nothing if v is None else v.asm8 for v in map(canonical, original)]
-        micro = np.array([time.astype(nothing.dtype) for time in times])
     else:
         original = np.asarray(array if timezone is None else array.tz_convert(None))
-        micro = original.astype(original.dtype.kind + "8[us]")
 
-    values = np.where(np.isnat(micro), np.nan, micro.view(np.int64))
-    if _is_too_far(original, values):
+    try:
+        if original.dtype == object:
+            micro = np.array([time.astype(nothing.dtype) for time in times])
+        else:
+            micro = original.astype(original.dtype.kind + "8[us]")
+        values = np.where(np.isnat(micro), np.nan, micro.view(np.int64))
+        is_too_far = _is_too_far(original, values)
+    except OverflowError:  # NumPy before 2.5 wraps around instead
+        is_too_far = True
+    if is_too_far:
         raise ValueError(
             f"{subject} holds a date over 10,000 years from 1970, or a duration that "
             "long. Replace it with a gap, or convert the column to numbers."
