@@ -3,17 +3,20 @@
 import numpy as np
 import onnx
 import pandas as pd
-from onnxruntime import InferenceSession, SessionOptions
+import pytest
 
 from sklearn_id3 import export_onnx
+
+# It has no wheels yet for the newest Python.
+runtime = pytest.importorskip("onnxruntime")
 
 
 def session_of(proto):
     onnx.checker.check_model(proto, full_check=True)
-    options = SessionOptions()
+    options = runtime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    return InferenceSession(proto.SerializeToString(), options)
+    return runtime.InferenceSession(proto.SerializeToString(), options)
 
 
 def tensor(column, is_text, missing_text=""):
