@@ -8,6 +8,7 @@ import numpy as np
 from .._estimators.base import TreeEstimator
 from .._estimators.baselines import OneRClassifier, ZeroRClassifier
 from .._estimators.classifier import ID3Classifier, PrunedID3Classifier
+from .._estimators.cross_validated import ID3ClassifierCV, ID3RegressorCV
 from .._estimators.parameters import check_parameters
 from .._estimators.regressor import ID3Regressor
 from .._estimators.unwrap import unwrap
@@ -22,7 +23,9 @@ _ESTIMATORS: dict[str, type[TreeEstimator]] = {
     for estimator in (
         ID3Classifier,
         PrunedID3Classifier,
+        ID3ClassifierCV,
         ID3Regressor,
+        ID3RegressorCV,
         OneRClassifier,
         ZeroRClassifier,
     )

@@ -81,6 +81,11 @@ def _read_array(data: list[Any]) -> NDArray[Any]:
     return np.array(items) if is_plain and not pads_much(list(cells.flat)) else cells
 
 
+def _read_series(data: list[Any]) -> "pd.Series[Any]":
+    names, values = untag(data)
+    return pd.Series(values, pd.Index(names, tupleize_cols=False))
+
+
 def _write_datetime(value: dt.datetime | np.datetime64) -> str:
     moment = pd.Timestamp(value)
     return str(moment.asm8) + ("" if moment.tz is None else "Z")
@@ -123,6 +128,9 @@ _CODECS = {
     "uuid": _Codec(_of(UUID), str, UUID),
     "tuple": _Codec(_of(tuple), _tag_all, lambda v: tuple(untag(v))),
     "array": _Codec(_of(np.ndarray), _tag_all, _read_array),
+    "series": _Codec(
+        _of(pd.Series), lambda v: _tag_all([v.index, v.tolist()]), _read_series
+    ),
     "dict": _Codec(
         _of(Mapping),
         lambda v: [_tag_all(pair) for pair in v.items()],

@@ -3,12 +3,14 @@
 Stored files are never rewritten. They stand for models that users keep.
 """
 
+import datetime as dt
 import json
 import pickle
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import KFold
 
 import sklearn_id3 as id3
 
@@ -34,6 +36,13 @@ def table(n_rows):
     )
 
 
+def target():
+    """Return three classes for the 90 training rows."""
+    X = table(90)
+    y = (X["number"] > 6) + (X["text"] == "a") * 1 + (np.arange(90) % 11 == 0)
+    return (y + (X["day"].dt.month == 2)) % 3
+
+
 def describe(model):
     """Return all that a stored model must still say."""
     X = table(120)
@@ -46,33 +55,55 @@ def describe(model):
         "values": method(X).tolist(),
         "importances": model.feature_importances_.tolist(),
         "error_rates": list(getattr(model, "error_rates_", [])),
+        "cv_results": getattr(model, "cv_results_", pd.DataFrame()).to_dict("list"),
+    }
+
+
+def fit_models():
+    """Return a model of each class, which between them set every kind of parameter."""
+    X, y = table(90), target()
+    weights = 0.25 + np.arange(90) % 5 / 2
+    return {
+        "multiway": id3.ID3Classifier(
+            categorical_features=["code"],
+            costs={("x", "y"): 4, ("z", "y"): 2.5},
+            smoothing=3,
+        ).fit(X, y.map("xyz".__getitem__)),
+        "binary": id3.ID3Classifier(
+            categorical_split="binary",
+            class_weight={1: 2.5},
+            ordered_features={"text": ["b", "晴", "a", "unused"]},
+        ).fit(X, y, weights * (y != 2)),
+        "pruned": id3.PrunedID3Classifier(
+            forced_splits=[("day", dt.date(2024, 2, 15)), "flag"],
+            monotonic_cst={"number": 1},
+            max_leaf_nodes=7,
+        ).fit(X, y > 0),
+        "regressor": id3.ID3Regressor(
+            min_samples_leaf=3,
+            monotonic_cst=[0, 1, 0, 0, 0, 0, -1],
+            ordered_features="from_dtype",
+            sample_weight_kind="importance",
+            smoothing=1.0,
+        ).fit(X, y / 3, weights),
+        "classifier_cv": id3.ID3ClassifierCV(
+            cv=KFold(3, shuffle=True, random_state=1), scoring="accuracy", tolerance=0.5
+        ).fit(X, y + 2**60),
+        "regressor_cv": id3.ID3RegressorCV(
+            cv=[([*range(60)], [*range(60, 90)]), ([*range(30, 90)], [*range(30)])],
+            random_state=None,
+        ).fit(X, y / 3),
+        "one_r": id3.OneRClassifier(min_bucket_size=2).fit(X, y),
+        "zero_r": id3.ZeroRClassifier().fit(X, y * 1.0),
     }
 
 
 def main():
-    X = table(90)
-    y = (
-        (X["number"] > 6) + (X["text"] == "a") * 1 + (np.arange(90) % 11 == 0)
-    ).to_numpy()
-    y = (y + (X["day"].dt.month == 2)) % 3
-    models = {
-        "multiway": (
-            id3.ID3Classifier(categorical_features=["code"]),
-            y.map("xyz".__getitem__),
-        ),
-        "binary": (
-            id3.ID3Classifier(categorical_split="binary", class_weight={1: 2.5}),
-            y,
-        ),
-        "pruned": (id3.PrunedID3Classifier(), y > 0),
-        "regressor": (id3.ID3Regressor(min_samples_leaf=3, smoothing=1.0), y / 3),
-        "one_r": (id3.OneRClassifier(min_bucket_size=2), y),
-        "zero_r": (id3.ZeroRClassifier(), y),
-    }
-    texts = {name: id3.to_json(model.fit(X, y)) for name, (model, y) in models.items()}
+    models = fit_models()
+    texts = {name: id3.to_json(model) for name, model in models.items()}
     folder = FOLDER / f"version_{json.loads(texts['zero_r'])['version']}"
     folder.mkdir()
-    for name, (model, _) in models.items():
+    for name, model in models.items():
         (folder / f"{name}.json").write_text(texts[name])
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(model, protocol=4))
         (folder / f"{name}.expected").write_text(json.dumps(describe(model)))

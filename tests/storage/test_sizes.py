@@ -54,8 +54,9 @@ def test_uneven_names_and_labels_open(document):
         [{"type": "bytes", "value": text.encode().hex()} for text in UNEVEN],
         [UNEVEN[0], *range(2000)],
         [ARRAY, [1]],
+        [{"type": "series", "value": [UNEVEN, UNEVEN]}, 1],
     ],
-    ids=["row", "column", "arrays", "tuples", "bytes", "numbers", "ragged"],
+    ids=["row", "column", "arrays", "tuples", "bytes", "numbers", "ragged", "series"],
 )
 def test_uneven_text_in_any_shape(document, items):
     document["parameters"]["categorical_features"] = {"type": "array", "value": items}

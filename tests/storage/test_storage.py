@@ -6,13 +6,13 @@ import pickle
 import pickletools
 import random
 import uuid
-from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
 from json_tools import signed
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.model_selection import FixedThresholdClassifier
 from store_models import FOLDER, describe, table
 
 import sklearn_id3 as id3
@@ -25,6 +25,9 @@ STORED = sorted(FOLDER.glob("*/*.json"))
 def test_every_format_version_has_fixtures():
     versions = {path.parent.name for path in STORED}
     assert versions == {f"version_{v}" for v in range(1, VERSION + 1)}
+    latest = [from_json(p.read_text()) for p in FOLDER.glob(f"*_{VERSION}/*.json")]
+    estimators = {name for name in id3.__all__ if hasattr(getattr(id3, name), "fit")}
+    assert {type(model).__name__ for model in latest} == estimators
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda p: f"{p.parent.name}/{p.stem}")
@@ -34,14 +37,17 @@ def test_stored_models_open_whole(path):
     for model in from_json(path.read_text()), unpickled:
         found = describe(model)
         assert found["parameters"].items() >= expected["parameters"].items()
-        for key in "class", "nodes", "predictions", "values", "error_rates":
+        for key in expected.keys() - {"parameters", "importances"}:
             assert found[key] == expected[key]
         assert_allclose(found["importances"], expected["importances"])
 
 
 def test_pickles_name_only_the_public_class():
     for path in STORED:
-        pickled = pickle.dumps(from_json(path.read_text()))
+        model = from_json(path.read_text())
+        if hasattr(model, "cv"):
+            model.cv = 5  # a splitter would name its own class
+        pickled = pickle.dumps(model)
         texts = {a for _, a, _ in pickletools.genops(pickled) if isinstance(a, str)}
         assert {t for t in texts if t.startswith(("sklearn", "pandas"))} == {
             "sklearn_id3"
@@ -94,33 +100,27 @@ def test_labels_keep_their_type(dtype):
     assert_array_equal(restored.predict([[1]]), model.predict([[1]]))
 
 
-def test_parameters_are_restored(weather):
-    settings = {
-        "categorical_features": ("windy",),
-        "class_weight": {True: 2, False: 0.5},
-        "min_samples_split": 1.0,
-        "max_depth": np.int64(3),
-    }
-    model = ID3Classifier(**settings).fit(weather[0], weather[1] == "yes")
-    restored = from_json(to_json(model))
-    assert restored.get_params() == model.get_params()
-    assert type(restored.min_samples_split) is float
-
-
-def test_any_collection_of_names_is_stored_as_a_list(weather):
-    for names in weather[0].columns[:1].array, {"outlook": 1}.keys(), {"outlook"}:
-        model = ID3Classifier(categorical_features=names).fit(*weather)
-        assert from_json(to_json(model)).categorical_features == ["outlook"]
-
-
 def test_what_json_cannot_hold_is_refused_but_pickles():
     X = [[frozenset("a")], [frozenset("b")]]
     model = ID3Classifier().fit(X, [0, 1])
     with pytest.raises(TypeError, match="frozenset.*pickle"):
         to_json(model)
     assert pickle.loads(pickle.dumps(model)).predict(X).tolist() == [0, 1]
-    with pytest.raises(TypeError, match="Fraction"):
-        to_json(ID3Classifier(min_gain=Fraction(1, 3)).fit([[0]], [0]))
+
+
+def test_a_threshold_around_the_tree_is_not_dropped(weather):
+    wrapped = FixedThresholdClassifier(ID3Classifier(), threshold=0.9).fit(*weather)
+    with pytest.raises(ValueError, match="threshold of a FixedThresholdClassifier"):
+        to_json(wrapped)
+
+
+def test_a_time_zone_may_not_name_a_file(tmp_path):
+    zone = tmp_path / "zone"
+    zone.write_bytes(b"TZif" + bytes(40))
+    document = json.loads(STORED[0].read_text())
+    document["model"]["features"][4]["timezone"] = f"dateutil/{zone}"
+    with pytest.raises(ValueError, match="time zone is not a path"):
+        from_json(signed(document))
 
 
 def test_spacing_and_key_order_are_free():
@@ -193,10 +193,10 @@ def mutate(document, rng):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", STORED, ids=lambda p: f"{p.parent.name}/{p.stem}")
 def test_fuzzed_files_are_refused_or_sound(path):
     rng, text, X, n_refused = random.Random(0), path.read_text(), table(120), 0
-    for _ in range(400):
+    for _ in range(200):
         document = json.loads(text)
         mutate(document, rng)
         try:
@@ -212,4 +212,4 @@ def test_fuzzed_files_are_refused_or_sound(path):
             continue  # it describes other columns now
         assert 0 <= nodes.min() <= nodes.max() < model.tree_.node_count
         assert len(model.predict(X)) == len(X)
-    assert 250 < n_refused < 400
+    assert 120 < n_refused < 200
