@@ -9,7 +9,9 @@ from tables import CRITERIA, SPLITS
 
 from sklearn_id3 import (
     ID3Classifier,
+    ID3ClassifierCV,
     ID3Regressor,
+    ID3RegressorCV,
     OneRClassifier,
     PrunedID3Classifier,
     ZeroRClassifier,
@@ -34,6 +36,12 @@ class UnroundedPruned(Unrounded, PrunedID3Classifier): ...
 class UnroundedRegressor(Unrounded, ID3Regressor): ...
 
 
+class UnroundedCV(Unrounded, ID3ClassifierCV): ...
+
+
+class UnroundedRegressorCV(Unrounded, ID3RegressorCV): ...
+
+
 class UnroundedOneR(Unrounded, OneRClassifier): ...
 
 
@@ -53,6 +61,13 @@ ESTIMATORS = [
     UnroundedPruned(),
     UnroundedRegressor(),
     UnroundedOneR(),
+    ID3ClassifierCV(),
+    ID3RegressorCV(),
+    UnroundedCV(),
+    UnroundedRegressorCV(),
+    ID3Classifier(
+        categorical_split="subset", categorical_features="all", max_leaf_nodes=30
+    ),
 ]
 
 

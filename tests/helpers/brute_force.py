@@ -48,12 +48,17 @@ class BruteForce:
     impurity_threshold: float = 0
     min_gain: float = 0
     split_penalty: str | None = None
+    monotonic_cst: dict | None = None
 
     def fit(self, X, y, weights=None):
         self.columns = [
             [None if pd.isna(value) else value for value in X[name]] for name in X
         ]
         self.is_numeric = [dtype.kind == "f" for dtype in X.dtypes]
+        self.directions = {
+            id(column): (self.monotonic_cst or {}).get(name, 0)
+            for name, column in zip(X, self.columns, strict=True)
+        }
         self.y = list(y)
         self.w = [1.0] * len(y) if weights is None else list(map(float, weights))
         self.least_weight = self.min_weight_fraction_leaf * sum(self.w)
@@ -106,8 +111,24 @@ class BruteForce:
             left = [i for i in present if column[i] <= value]
             right = [i for i in present if column[i] > value]
             candidates += [[left, right + gaps], [left + gaps, right]][: 1 + bool(gaps)]
+        ways, direction = len(candidates), self.directions[id(column)]
+        candidates = [
+            [left, right]
+            for left, right in candidates
+            if direction * (self.mean(right) - self.mean(left)) >= -CLOSE
+        ]
         if gaps and present:
             candidates.append([present, gaps])
+        return self.best_of(candidates), ways + bool(gaps and present)
+
+    def subset(self, rows, column):
+        """Try every way to make two sets, not just those in the order of the means."""
+        first, *others = self.by_value(rows, column)
+        candidates = [
+            [left := sum(some, first), [i for i in rows if i not in left]]
+            for n in range(len(others))
+            for some in combinations(others, n)
+        ]
         return self.best_of(candidates), len(candidates)
 
     def binary(self, rows, column):
@@ -194,7 +215,7 @@ class BruteForce:
     def impurity(self, rows, measure):
         total = self.weight(rows)
         if measure == "variance":
-            mean = sum(self.w[i] * self.y[i] for i in rows) / total
+            mean = self.mean(rows)
             return sum(self.w[i] * (self.y[i] - mean) ** 2 for i in rows) / total
         shares = [weight / total for weight in self.class_weights(rows)]
         if measure == "gini":
@@ -216,6 +237,9 @@ class BruteForce:
         return (log2(ways) + 2 * max(n_large - 2, 0) * (len(parts) - 1)) / self.size(
             rows
         )
+
+    def mean(self, rows):
+        return sum(self.w[i] * self.y[i] for i in rows) / self.weight(rows)
 
     def weight(self, rows):
         return sum(self.w[i] for i in rows)

@@ -1,4 +1,4 @@
-"""`PrunedID3Classifier` on real data, by the method of `benchmarks/accuracy/uci.py`."""
+"""The trees on real data, by the methods of `benchmarks/accuracy`."""
 
 from statistics import geometric_mean
 
@@ -9,6 +9,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
 from benchmarks.accuracy.folds import load_task, score
 from benchmarks.accuracy.learners import run_estimator
+from benchmarks.accuracy.self_sizing import score_amounts, score_risk
 from sklearn_id3 import DataWarning, PrunedID3Classifier
 
 FOLDS = RepeatedStratifiedKFold(n_splits=10, n_repeats=3, random_state=0)
@@ -27,6 +28,23 @@ def test_means_over_the_twenty_sets(data_folder):
     assert scores["accuracy"].mean() >= 0.863
     assert scores["brier"].mean() <= 0.213
     assert geometric_mean(scores["leaves"]) <= 19
+
+
+@pytest.mark.parametrize(
+    ("table", "auc", "skill"), [("churn", 0.8951, 0.5884), ("loans", 0.7165, 0.0286)]
+)
+def test_rare_events_are_ranked_as_well_as_by_ctree(data_folder, table, auc, skill):
+    scores = score_risk(data_folder / "risk" / f"{table}.csv.gz", "ID3ClassifierCV")
+    assert scores["AUC"] >= auc - 0.005
+    assert scores["Brier skill"] >= skill
+    assert scores["Leaves under 10 rows"] <= 0.05
+
+
+def test_means_over_the_amounts(data_folder):
+    paths = (data_folder / "amounts").glob("*.parquet")
+    scores = pd.DataFrame(score_amounts(path, "ID3RegressorCV") for path in paths)
+    assert scores["R²"].mean() >= 0.64
+    assert geometric_mean(scores["Leaves"]) <= 100
 
 
 def test_an_id_column_costs_under_a_point(load):

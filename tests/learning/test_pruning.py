@@ -5,7 +5,7 @@ from math import log2, sqrt
 import numpy as np
 import pandas as pd
 import pytest
-from brute_force import nodes_of, stirling
+from brute_force import BruteForce, nodes_of
 from numpy.testing import assert_allclose
 from scipy.stats import norm
 from sklearn.base import clone
@@ -13,13 +13,17 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from tables import CRITERIA, SPLITS, mixed_table
 
 from sklearn_id3 import (
+    DataWarning,
     ID3Classifier,
     ID3Regressor,
     PrunedID3Classifier,
     export_text,
     split_table,
 )
-from sklearn_id3._learning.sizing.pruning import pessimistic_errors
+from sklearn_id3._learning.sizing.cost_complexity import prune_by_cost_complexity
+from sklearn_id3._learning.sizing.pruning import pessimistic_errors, worthless_splits
+from sklearn_id3._learning.splitting import criteria
+from sklearn_id3._tree.builder import collapse
 
 
 def upper_errors(n, errors, confidence):
@@ -130,6 +134,7 @@ def test_each_alpha_of_a_multiway_path_gives_its_impurity():
         ("multiway", list("abcd"), 1),
         ("binary", list("abcd"), 4),
         ("grouped", list("abcd"), 7),
+        ("subset", list("abcd"), 7),
         ("multiway", [1, 2, 3, 4], 3),
         ("multiway", [1, 2, 3, None], 5),
     ],
@@ -142,6 +147,14 @@ def test_mdl_charges_the_log_of_the_ways(split, column, ways):
     assert row["score"] == pytest.approx(row["info_gain"] - row["penalty"])
 
 
+def partitions_in_three(n):
+    """Count them by placing one thing after another, in whole numbers."""
+    ways = [1, 0, 0, 0]
+    for _ in range(n):
+        ways = [0, *(k * ways[k] + ways[k - 1] for k in (1, 2, 3))]
+    return ways[3]
+
+
 @pytest.mark.parametrize("n_values", [200, 10_000])
 def test_grouping_very_many_values(n_values):
     codes = np.arange(20 * n_values) % n_values
@@ -149,11 +162,66 @@ def test_grouping_very_many_values(n_values):
     X, y = pd.DataFrame({"x": pd.Categorical(codes)}), kinds[codes]
     model = PrunedID3Classifier().fit(X, y)
     assert (model.get_n_leaves(), model.score(X, y)) == (3, 1)
-    ways = (3 ** (n_values - 1) + 1) // 2 - 2 ** (n_values - 1)
-    assert n_values > 200 or ways == stirling(n_values, 3)
+    assert partitions_in_three(5) == 25
+    bits = log2(partitions_in_three(n_values)) + 2 * 2  # a third class, 2 more branches
     penalty = split_table(X, y, model=model).loc["x", "penalty"]
-    assert penalty == pytest.approx(log2(ways) / len(y), 1e-9)
+    assert penalty == pytest.approx(bits / len(y), 1e-9)
     assert ID3Regressor(categorical_split="grouped").fit(X, y).get_n_leaves() == 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_over_128_values_are_binned_by_their_means_and_then_grouped(seed):
+    rng = np.random.default_rng(seed)
+    means = rng.choice([0, 1, 1.5, 4, 7, 7.4, 10], 150) + rng.normal(0, 0.02, 150)
+    codes = np.arange(300) % 150
+    y = means[codes] + np.repeat([-1, 1], 150)
+    X = pd.DataFrame({"x": pd.Categorical(codes)})
+    model = ID3Regressor(categorical_split="grouped", max_depth=1).fit(X, y)
+
+    bins = np.floor(127 * (means - means.min()) / np.ptp(means) + 1e-6)
+    binned = pd.DataFrame({"x": bins[codes].astype(str)})
+    expected = BruteForce("variance", "grouped", max_depth=1).fit(binned, y)
+    assert nodes_of(model, X) == expected
+
+
+def test_a_new_criterion_is_a_row(weather, monkeypatch):
+    monkeypatch.setitem(
+        criteria.CRITERIA,
+        "info_gain",
+        criteria.Criterion(criteria.Measure.ENTROPY, impurity=criteria.Measure.SQUARES),
+    )
+    tree = ID3Classifier().fit(*weather).tree_
+    assert tree.n_leaves == 5
+    assert tree.impurity[:3] == pytest.approx([1 - (81 + 25) / 196, 0, 1 - 13 / 25])
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "n_classes"), [(20_000, 10), (5000, 26), (300, 26), (3000, 100)]
+)
+def test_noise_in_many_classes_makes_one_leaf(n_rows, n_classes):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(n_rows, 10)), rng.integers(0, n_classes, n_rows)
+    assert PrunedID3Classifier().fit(X, y).get_n_leaves() == 1
+
+
+def test_pruning_away_a_clear_difference_in_risk_warns():
+    X = pd.DataFrame({"segment": ["hot"] * 2000 + ["cold"] * 8000})
+    y = [1] * 600 + [0] * 1400 + [1] * 80 + [0] * 7920
+    with pytest.warns(DataWarning, match="left one leaf.*ID3ClassifierCV"):
+        assert PrunedID3Classifier().fit(X, y).get_n_leaves() == 1
+    shuffled = np.random.default_rng(0).permutation(y)
+    assert ID3Classifier(pruning="pessimistic").fit(X, shuffled).get_n_leaves() == 1
+
+
+def test_the_pruner_gives_the_cost_complexity_sequence():
+    tree = ID3Classifier().fit(*mixed_table(1, n_rows=300)).tree_
+    alphas = np.geomspace(1e-4, 0.2, 30)
+    costs, protected = tree.risk[:, None] + alphas, np.zeros(tree.node_count, bool)
+    for alpha, cut in zip(
+        alphas, worthless_splits(tree, costs, protected).T, strict=True
+    ):
+        expected = prune_by_cost_complexity(tree, alpha, ())
+        assert collapse(tree, cut).feature.tolist() == expected.feature.tolist()
 
 
 def test_grouping_very_many_values_that_are_all_alike():

@@ -1,0 +1,270 @@
+"""The cross-validated trees, against folds fitted one by one and scored by a peer."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from numpy.testing import assert_allclose
+from sklearn.base import clone
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    cross_validate,
+)
+from sklearn.pipeline import make_pipeline
+from tables import mixed_table
+
+from sklearn_id3 import (
+    ID3Classifier,
+    ID3ClassifierCV,
+    ID3Regressor,
+    ID3RegressorCV,
+    export_text,
+)
+
+FOLDS = KFold(3, shuffle=True, random_state=1)
+BOTH = [ID3ClassifierCV, ID3RegressorCV]
+
+
+def plain_tree(candidate, n_rows):
+    """The tree of `ID3Classifier` that a row of ``cv_results_`` stands for."""
+    return ID3Classifier(
+        criterion=candidate.criterion,
+        categorical_split="subset",
+        split_penalty="mdl",
+        min_samples_leaf=3,
+        ccp_alpha=(candidate.leaf_price + 1e-9) / n_rows,
+        smoothing=candidate.smoothing,
+    )
+
+
+@pytest.mark.parametrize(
+    "scoring",
+    ["neg_brier_score", "neg_log_loss", "roc_auc", "accuracy", "balanced_accuracy"],
+)
+def test_scores_equal_those_of_plain_trees(scoring):
+    X, y = mixed_table(0, n_rows=300, n_classes=2)
+    model = ID3ClassifierCV(cv=FOLDS, scoring=scoring, min_samples_leaf=3).fit(X, y)
+    results = model.cv_results_
+    for candidate in results.iloc[::37].itertuples():
+        scores = [
+            get_scorer(scoring)(
+                plain_tree(candidate, len(train)).fit(X.iloc[train], y[train]),
+                X.iloc[test],
+                y[test],
+            )
+            for train, test in FOLDS.split(X)
+        ]
+        assert candidate.mean_test_score == pytest.approx(np.mean(scores))
+        assert candidate.std_test_score == pytest.approx(np.std(scores))
+        assert candidate.n_leaves == plain_tree(candidate, 300).fit(X, y).get_n_leaves()
+    (chosen,) = results[results["chosen"]].itertuples()
+    same = plain_tree(chosen, 300).fit(X, y)
+    assert export_text(model) == export_text(same)
+    assert_allclose(model.predict_proba(X), same.predict_proba(X))
+
+
+def test_standard_error_is_that_of_the_differences_by_row():
+    X, y = mixed_table(1, n_rows=300, n_classes=2)
+    results = ID3ClassifierCV(cv=FOLDS, min_samples_leaf=3).fit(X, y).cv_results_
+
+    def losses(candidate):
+        squares = np.empty(300)
+        for train, test in FOLDS.split(X):
+            tree = plain_tree(candidate, 200).fit(X.iloc[train], y[train])
+            squares[test] = (tree.predict_proba(X.iloc[test])[:, 1] - y[test]) ** 2
+        return squares
+
+    best = losses(results.loc[results["mean_test_score"].idxmax()])
+    for candidate in results.iloc[::41].itertuples():
+        expected = (losses(candidate) - best).std() / 300**0.5
+        assert candidate.std_error == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "scoring", ["neg_mean_squared_error", "neg_mean_absolute_error"]
+)
+def test_regression_scores_equal_those_of_plain_trees(scoring):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.choice(list("ab"), 300)})
+    y, weights = 1e6 + 5 * (X["x"] == "a") + rng.normal(size=300), rng.random(300)
+    results = ID3RegressorCV(cv=FOLDS, scoring=scoring).fit(X, y, weights).cv_results_
+    for candidate in results.iloc[[0, 3, -1]].itertuples():
+        tree = ID3Regressor(smoothing=candidate.smoothing)
+        tree.set_params(ccp_alpha=0 if candidate.n_leaves == 2 else 99)
+        scores = [
+            get_scorer(scoring)(
+                tree.fit(X.iloc[train], y[train], weights[train]),
+                X.iloc[test],
+                y[test],
+                sample_weight=weights[test],
+            )
+            for train, test in FOLDS.split(X)
+        ]
+        assert candidate.mean_test_score == pytest.approx(np.mean(scores))
+
+
+def test_costs_are_the_default_score():
+    X, y = [["a"]] * 60, [0, 0, 1] * 20
+    model = ID3ClassifierCV(costs={(1, 0): 5, (0, 1): 2}).fit(X, y)
+    assert model.scoring_ == "neg_cost"
+    assert_allclose(model.cv_results_["mean_test_score"], -2 * 40 / 60)
+
+
+@pytest.mark.parametrize("estimator", BOTH)
+def test_tolerance_takes_the_smallest_tree_within_it(estimator):
+    X, y = mixed_table(0, n_rows=1000)
+    sizes = []
+    for tolerance in 0, 1, 3, 1000:
+        model = estimator(tolerance=tolerance).fit(X, y)
+        results = model.cv_results_
+        lags = results["mean_test_score"].max() - results["mean_test_score"]
+        within = results[lags <= tolerance * results["std_error"] + 1e-12]
+        assert within["chosen"].sum() == 1
+        assert model.get_n_leaves() == within["n_leaves"].min()
+        sizes.append(model.get_n_leaves())
+    assert sizes[0] > sizes[-1] == 1
+
+
+@pytest.mark.parametrize("estimator", BOTH)
+def test_a_budget_is_kept_and_threads_change_nothing(estimator):
+    X, y = mixed_table(0, n_rows=3000, times=True)
+    one, two = (estimator(max_leaf_nodes=5, n_jobs=n).fit(X, y) for n in (1, 2))
+    assert one.get_n_leaves() == one.cv_results_["n_leaves"].max() == 5
+    assert export_text(one) == export_text(two)
+    pd.testing.assert_frame_equal(one.cv_results_, two.cv_results_, check_exact=True)
+
+
+def test_a_number_of_folds_is_stratified_and_shuffled():
+    X, y = mixed_table(0, n_rows=200)
+    splitter = StratifiedKFold(4, shuffle=True, random_state=3)
+    results = [
+        ID3ClassifierCV(cv=cv, random_state=3).fit(X, y).cv_results_
+        for cv in (4, splitter, list(splitter.split(X, y)))
+    ]
+    assert results[0].equals(results[1])
+    assert results[0].equals(results[2])
+
+
+@pytest.mark.parametrize("n_classes", [2, 10, 26])
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_noise_makes_few_leaves_under_any_uniform_weight(n_classes, class_weight):
+    rng = np.random.default_rng(n_classes)
+    X, y = rng.normal(size=(1500, 8)), rng.integers(0, n_classes, 1500)
+    for weight in None, 0.01, 100:
+        assert (
+            ID3ClassifierCV(class_weight=class_weight).fit(X, y, weight).get_n_leaves()
+            <= 3
+        )
+
+
+@pytest.mark.parametrize("estimator", BOTH)
+def test_a_uniform_weight_changes_no_prediction(estimator):
+    X, y = mixed_table(0, n_rows=900)
+    plain = estimator().fit(X, y)
+    for weight in 0.01, 100:
+        weighted = estimator().fit(X, y, weight)
+        assert_allclose(weighted.predict(X), plain.predict(X))
+        assert weighted.get_n_leaves() == plain.get_n_leaves()
+
+
+@pytest.mark.parametrize("class_weight", [None, {0: 0.5, 1: 0.5}])
+def test_counts_are_dealt_among_the_folds(class_weight):
+    X, y = [["hot"], ["hot"], ["cold"], ["cold"]], [1, 0, 1, 0]
+    model = ID3ClassifierCV(class_weight=class_weight).fit(X, y, [600, 1400, 80, 7920])
+    assert_allclose(model.predict_proba(X)[::2, 1], [0.3, 0.01], atol=0.003)
+    brier = (2000 * 0.3 * 0.7 + 8000 * 0.01 * 0.99) / 10_000
+    assert model.cv_results_["mean_test_score"].max() == pytest.approx(-brier, 0.01)
+
+
+@pytest.mark.parametrize("estimator", BOTH)
+@pytest.mark.parametrize("n_rows", [1, 2, 3, 14])
+def test_tiny_tables(estimator, n_rows, weather):
+    X, y = weather[0].head(n_rows), (weather[1] == "yes").astype(int).head(n_rows)
+    model = estimator().fit(X, y)
+    assert model.cv_results_["chosen"].sum() == 1
+    assert model.cv_results_["mean_test_score"].isna().all() == (n_rows == 1)
+    assert len(model.predict(X)) == n_rows
+
+
+def test_a_class_of_one_row():
+    X, y = mixed_table(0, n_rows=200)
+    y[7] = 9
+    for scoring in None, "balanced_accuracy", "neg_log_loss":
+        model = ID3ClassifierCV(scoring=scoring).fit(X, y)
+        assert model.predict_proba(X).shape == (200, 4)
+        assert np.isfinite(model.cv_results_["mean_test_score"]).all()
+
+
+@pytest.fixture
+def customers():
+    """Each has a label of their own, which their rows can give away to other folds."""
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(60), 20)
+    return rng.normal(size=(60, 3))[groups], rng.integers(0, 2, 60)[groups], groups
+
+
+@pytest.mark.parametrize("cv", [5, GroupKFold(5)])
+def test_groups_stay_in_one_fold(customers, cv):
+    X, y, groups = customers
+    assert ID3ClassifierCV().fit(X, y).get_n_leaves() > 10
+    assert ID3ClassifierCV(cv=cv).fit(X, y, groups=groups).get_n_leaves() <= 4
+
+
+def test_groups_are_routed(customers):
+    X, y, groups = customers
+    pipeline = make_pipeline(ID3ClassifierCV(cv=GroupKFold(3)))
+    with sklearn.config_context(enable_metadata_routing=True):
+        run = cross_validate(
+            pipeline,
+            X,
+            y,
+            cv=GroupKFold(2),
+            params={"groups": groups},
+            return_estimator=True,
+            return_indices=True,
+            error_score="raise",
+        )
+    for fitted, train in zip(run["estimator"], run["indices"]["train"], strict=True):
+        alone = clone(pipeline[0]).fit(X[train], y[train], groups=groups[train])
+        assert fitted[0].cv_results_.equals(alone.cv_results_)
+
+
+def test_folds_in_time_order_do_not_reward_drift():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"time": np.sort(rng.random(2000)), "x": rng.random(2000)})
+    y = np.repeat(np.resize([1.0, -1], 20), 100) + rng.normal(0, 0.3, 2000)
+    assert ID3RegressorCV().fit(X, y).get_n_leaves() >= 20
+    assert ID3RegressorCV(cv=TimeSeriesSplit(5)).fit(X, y).get_n_leaves() <= 3
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"cv": 1}, "'cv'.*2 or more"),
+        ({"cv": "five"}, "'cv'.*splitter"),
+        ({"cv": None}, "'cv'.*splitter"),
+        ({"cv": []}, "cv gave no split"),
+        ({"cv": [([0, 1], [99])]}, "cv could not split.*row positions"),
+        ({"cv": GroupKFold(2)}, "cv could not split.*groups="),
+        ({"cv": KFold(20)}, "cv could not split.*suits this table"),
+        ({"scoring": "r2"}, "'scoring'.*'roc_auc'"),
+        ({"scoring": len}, "'scoring'.*GridSearchCV"),
+        ({"tolerance": -1}, "'tolerance'.*0 or more"),
+        ({"random_state": "seed"}, "'random_state'"),
+    ],
+)
+def test_bad_settings_are_named(settings, message, weather):
+    with pytest.raises(ValueError, match=message):
+        ID3ClassifierCV(**settings).fit(*weather)
+
+
+def test_auc_needs_two_classes_and_groups_a_value_for_each_row():
+    X, y = mixed_table(0)
+    with pytest.raises(ValueError, match="'roc_auc' needs two classes"):
+        ID3ClassifierCV(scoring="roc_auc").fit(X, y)
+    with pytest.raises(ValueError, match="groups has 2 entries"):
+        ID3ClassifierCV().fit(X, y, groups=[0, 1])
