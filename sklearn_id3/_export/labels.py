@@ -3,15 +3,9 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from .._features.values import canonical, identity
 from .._input.messages import sample
 from .._tree.tree import Tree
-
-# Nodes whose probabilities are held at once: a full table may have many classes.
-_NODES_AT_ONCE = 1024
 
 
 def class_position(tree: Tree, label: Any, parameter: str) -> int:
@@ -37,13 +31,6 @@ def class_positions(tree: Tree, labels: Iterable[Any], parameter: str) -> list[i
             )
         positions.append(known[key])
     return positions
-
-
-def probabilities_of(tree: Tree, position: int) -> NDArray[np.float64]:
-    """Return the probability that each node gives one class."""
-    nodes = np.arange(tree.node_count)
-    batches = np.split(nodes, nodes[_NODES_AT_ONCE::_NODES_AT_ONCE])
-    return np.concatenate([tree.probabilities(b)[:, position].copy() for b in batches])
 
 
 def amount_text(amount: float) -> str:

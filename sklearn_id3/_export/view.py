@@ -20,9 +20,9 @@ from .labels import (
     class_position,
     class_positions,
     mean_text,
-    probabilities_of,
     probability_text,
 )
+from .probability import class_probability
 from .tallies import Tallies
 
 _EXTRAS = ("node", "impurity", "gain", "counts")
@@ -57,7 +57,7 @@ class View:
     def event_probabilities(self) -> NDArray[np.float64]:
         """The probability that each node gives the class `event`."""
         assert self.event is not None
-        return probabilities_of(self.tree, self.event)
+        return class_probability(self.tree, self.event)
 
     @property
     def gives_shares(self) -> bool:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from .._estimators.unwrap import unwrap
-from .._export.labels import class_position, class_positions, probabilities_of
+from .._export.labels import class_position, class_positions
+from .._export.probability import class_probability
 from .._features.conditions import rule_text
 from .._features.feature import EXACT_INTEGERS
 from .._input.targets import encode_labels, encode_numbers, read_target
@@ -81,7 +82,7 @@ def leaf_table(
 
     nodes = np.union1d(np.flatnonzero(tree.feature < 0), ends)
     predicted = (
-        tree.predict(nodes) if event is None else probabilities_of(tree, event)[nodes]
+        tree.predict(nodes) if event is None else class_probability(tree, event)[nodes]
     )
     order = np.argsort(-predicted, kind="stable")
     nodes, predicted = nodes[order], predicted[order]
