@@ -1,7 +1,7 @@
 """Send rows down a tree."""
 
 cimport cython
-from libc.math cimport isnan
+from libc.math cimport INFINITY, isnan
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy
 
@@ -15,6 +15,8 @@ cdef enum:
     BLOCK = 256
     # A table of targets by code may be this long, or four times a node's routes.
     SMALL_TABLE = 32
+    # Levels that rows hop down before those that have ended are taken out.
+    HOPS = 4
 
 cdef enum Test:
     ONE_CUT
@@ -31,6 +33,13 @@ cdef struct Step:
     int32_t node
     int32_t targets[3]  # of the first two branches, and of rows without a branch
 
+# In a tree of thresholds alone each node has a hop, half a step's size.
+cdef struct Hop:
+    double threshold  # infinite at a leaf
+    int32_t column
+    int32_t first_child  # a leaf is its own
+
+HOP = np.dtype([("threshold", "f8"), ("column", "i4"), ("first_child", "i4")])
 STEP = np.dtype(
     [("operand", "f8"), ("test", "i4"), ("column", "i4"), ("node", "i4")]
     + [("targets", "i4", 3)],
@@ -45,8 +54,9 @@ cdef class Router:
     cdef readonly list used_features
     cdef list n_categories  # of each feature in use; -1 if it is ordered
     cdef Step[::1] steps
+    cdef Hop[::1] hops  # empty if the tree has any other test
     cdef int32_t[::1] tables, target_of
-    cdef const int32_t[::1] first_child
+    cdef const int32_t[::1] first_child, default_branch
     cdef const int64_t[::1] cut_offsets, route_offsets
     cdef const Cut[::1] cuts
     cdef const Route[::1] routes
@@ -54,7 +64,7 @@ cdef class Router:
     def __init__(self, tree):
         self.cut_offsets, self.cuts = tree.cuts.offsets, tree.cuts.items
         self.route_offsets, self.routes = tree.routes.offsets, tree.routes.items
-        self.first_child = tree.first_child
+        self.first_child, self.default_branch = tree.first_child, tree.default_branch
         is_used = np.zeros(len(tree.features), np.uint8)
         self.number_steps(tree.feature, is_used)
         self.used_features = np.flatnonzero(is_used).tolist()
@@ -67,8 +77,9 @@ cdef class Router:
         for i in range(self.steps.shape[0]):
             self.steps[i].column = column_of[self.steps[i].column]
         n_codes = np.array(self.n_categories, np.intp) + 2
-        self.tables = np.empty(self.fill_steps(tree.default_branch, n_codes), np.int32)
+        self.tables = np.empty(self.fill_steps(n_codes), np.int32)
         self.fill_tables(n_codes)
+        self.fill_hops()
 
     cdef number_steps(self, const int32_t[::1] feature, uint8_t[::1] is_used):
         """Give each split a step, whose column is for now its feature."""
@@ -84,9 +95,7 @@ cdef class Router:
                 is_used[feature[node]] = True
                 n_steps += 1
 
-    cdef Py_ssize_t fill_steps(
-        self, const int32_t[::1] default_branch, const Py_ssize_t[::1] n_codes
-    ) noexcept:
+    cdef Py_ssize_t fill_steps(self, const Py_ssize_t[::1] n_codes) noexcept:
         """Choose each step's test, and return the total length of their tables."""
         cdef Py_ssize_t i, node, n_routes, n_entries = 0
         cdef Step* step
@@ -96,8 +105,8 @@ cdef class Router:
             step.targets[0] = self.target(step, 0)
             step.targets[1] = self.target(step, 1)
             step.targets[2] = ~node
-            if default_branch[node] >= 0:
-                step.targets[2] = self.target(step, default_branch[node])
+            if self.default_branch[node] >= 0:
+                step.targets[2] = self.target(step, self.default_branch[node])
 
             n_routes = self.route_offsets[node + 1] - self.route_offsets[node]
             if n_routes == 0:
@@ -129,6 +138,17 @@ cdef class Router:
                 route = self.routes[j]
                 self.tables[start + route.code] = self.target(step, route.branch)
 
+    cdef fill_hops(self):
+        cdef Py_ssize_t node, n_nodes = self.target_of.shape[0]
+        cdef const Step* step
+        has_other_tests = (np.asarray(self.steps)["test"] != ONE_CUT).any()
+        self.hops = np.empty(0 if has_other_tests else n_nodes, HOP)
+        for node in range(self.hops.shape[0]):
+            self.hops[node] = Hop(INFINITY, 0, node)
+            if self.target_of[node] >= 0:
+                step = &self.steps[self.target_of[node]]
+                self.hops[node] = Hop(step.operand, step.column, self.first_child[node])
+
     cdef int32_t target(self, const Step* step, Py_ssize_t branch) noexcept nogil:
         return self.target_of[self.first_child[step.node] + branch]
 
@@ -147,7 +167,10 @@ cdef class Router:
                 height = min(height, n_rows - start)
                 for i in range(n_columns):
                     load(borrowed.at[i], start, height, &block[i, 0])
-                self.descend(block, height, &nodes[start])
+                if self.hops.shape[0]:
+                    self.hop_down(block, height, &nodes[start])
+                else:
+                    self.descend(block, height, &nodes[start])
                 start += height
         return ends
 
@@ -182,6 +205,43 @@ cdef class Router:
                 rows[n_kept], targets[n_kept] = rows[i], target
                 n_kept += target >= 0
             n_moving = n_kept
+
+    cdef void hop_down(
+        self, const double[:, ::1] block, Py_ssize_t n_moving, int64_t* ends
+    ) noexcept nogil:
+        """A shortcut for `descend`: a row that has ended hops on the spot."""
+        cdef int32_t rows[BLOCK]
+        cdef int32_t nodes[BLOCK]
+        cdef const Hop* hops = &self.hops[0]
+        cdef const Hop* hop
+        cdef Py_ssize_t _, i, n_kept
+        cdef int32_t node
+        cdef double x
+        cdef bint has_moved
+        for i in range(n_moving):
+            rows[i], nodes[i], ends[i] = i, 0, 0
+        while n_moving:
+            for _ in range(HOPS):
+                for i in range(n_moving):
+                    hop = hops + nodes[i]
+                    x = block[hop.column, rows[i]]
+                    if x != x:
+                        nodes[i] = self.after_gap(nodes[i])
+                    else:
+                        nodes[i] = hop.first_child + (x > hop.threshold)
+            n_kept = 0
+            for i in range(n_moving):
+                node = nodes[i]
+                has_moved = node != ends[rows[i]]
+                ends[rows[i]] = node
+                rows[n_kept], nodes[n_kept] = rows[i], node
+                n_kept += has_moved & (hops[node].first_child != node)
+            n_moving = n_kept
+
+    cdef int32_t after_gap(self, int32_t node) noexcept nogil:
+        if self.target_of[node] < 0 or self.default_branch[node] < 0:
+            return node
+        return self.first_child[node] + self.default_branch[node]
 
     cdef int32_t search_cuts(self, const Step* step, double x) noexcept nogil:
         cdef Py_ssize_t middle, low = self.cut_offsets[step.node]

@@ -43,12 +43,16 @@ cdef class Grower:
     cdef Partitioner partitioner
     cdef Stack pending
     cdef Log log
+    cdef bint divides_directly
 
     def __init__(self, dataset, settings, checkpoint):
         self.splitter = Splitter(dataset, settings, checkpoint)
         self.data, self.node = self.splitter.data, self.splitter.node
         self.partitioner = Partitioner(self.splitter)
         self.pending, self.log = Stack(sizeof(Pending)), Log()
+        self.divides_directly = settings.shortcuts and not (
+            dataset.is_counts or dataset.is_dense.any()
+        )
 
     def grow(self, const Pending[::1] nodes, bint to_the_leaves):
         """Grow neighbouring nodes to the leaves, or one node by one step.
@@ -76,9 +80,13 @@ cdef class Grower:
         cdef Record* record = self.record_node()
         if self.splitter.choose(&split) != GO_ON:
             return 0
-        self.splitter.assign(&split)
+        cdef bint into_leaves = self.splitter.makes_leaves(&split)
+        if self.data.n_codes[split.feature] or not self.divides_directly:
+            self.splitter.assign(&split)
+            self.partitioner.divide(split.n_branches, into_leaves)
+        else:
+            self.partitioner.divide_at(&split, into_leaves)
         self.record_split(record, &split)
-        self.partitioner.divide(split.n_branches, self.splitter.makes_leaves(&split))
         for branch in reversed(range(split.n_branches)):
             (<Pending*> push(self.pending))[0] = Pending(
                 pending.start + self.partitioner.starts[branch],

@@ -12,6 +12,7 @@ from ..._tree.ragged import ROUTE, Ragged, ranges
 from ..._tree.tree import Tree
 from ..examples import Map
 from ..settings import ForcedSplit
+from .neighbours import find_neighbours
 
 
 def finish(
@@ -28,13 +29,13 @@ def finish(
     tree = route_ordered(replace(tree, features=features))
     cuts, owners = tree.cuts.items.copy(), tree.cuts.owners
     tested = tree.feature[owners]
-    by_feature = np.argsort(tested, kind="stable")
+    by_feature = np.lexsort((cuts["threshold"], tested))
     used, starts = np.unique(tested[by_feature], return_index=True)
 
     def add_neighbours(j: int, own: NDArray[np.intp]) -> None:
-        values = np.sort(columns[j])
-        above = values.searchsorted(cuts["threshold"][own], "right")
-        cuts["below"][own], cuts["above"][own] = values[above - 1], values[above]
+        values = np.ascontiguousarray(columns[j], np.float64)
+        neighbours = find_neighbours(values, cuts["threshold"][own])
+        cuts["below"][own], cuts["above"][own] = neighbours
 
     list(map_(add_neighbours, used, np.split(by_feature, starts[1:])))
     # A threshold that a person chose is printed as it was given.

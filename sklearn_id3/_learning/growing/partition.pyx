@@ -1,30 +1,33 @@
 """Put a node's rows in the order of their branches."""
 
 cimport cython
+from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
-from ..splitting.node cimport node_rows, sorted_rows
+from ..splitting.node cimport node_codes, node_rows, sorted_rows
 from ..splitting.splitter cimport Splitter
 
 import numpy as np
 
 cdef enum:
     CHUNK = 512
+    GROUP = 8
 
 
 @cython.final
 cdef class Partitioner:
-    """It divides the splitter's node by the branches that the splitter assigned."""
+    """It divides the splitter's node in every order, and sets `starts`."""
 
     def __init__(self, Splitter splitter):
         self.data, self.node = splitter.data, splitter.node
         self.branches = splitter.branches
         self.branch_of_row = np.empty(self.data.n_rows, np.int32)
+        self.thresholds = splitter.thresholds
         self.byte_of_row = splitter.thresholds.byte_of_row
         self.starts, self.cursors = np.empty((2, self.data.most_codes + 3), np.int32)
 
     cdef void divide(self, Py_ssize_t n_branches, bint into_leaves) noexcept nogil:
-        """Partition the node's range by branch, in every order, and set `starts`."""
+        """Divide by the branches that the splitter assigned."""
         cdef Entry* rows = node_rows(self.data, self.node)
         cdef int32_t* branches = &self.branches[0]
         cdef Py_ssize_t i, n = self.node.n_rows
@@ -40,7 +43,42 @@ cdef class Partitioner:
             self.partition_sorted(&self.byte_of_row[0], n_branches)
         else:
             self.partition_sorted(&self.branch_of_row[0], n_branches)
+        if self.data.codes.shape[2] and not into_leaves:
+            self.move_codes(n_branches)
         self.partition(rows, n_branches, branches, False)
+
+    cdef void divide_at(self, const Split* split, bint into_leaves) noexcept nogil:
+        """A shortcut for a threshold, if there are no dense codes to move."""
+        cdef Py_ssize_t slot
+        self.thresholds.mark_sides(split)
+        self.starts[0], self.starts[2] = 0, self.node.n_rows
+        self.starts[1] = self.partition_in_two(node_rows(self.data, self.node))
+        for slot in range(0 if into_leaves else self.data.n_sorted):
+            # The split's own column is divided already, unless its gaps go left.
+            if slot != self.data.slot[split.feature] or split.default_branch == 0:
+                self.partition_in_two(sorted_rows(self.data, self.node, slot).at)
+
+    cdef void move_codes(self, Py_ssize_t n_branches) noexcept nogil:
+        """Write the dense codes to their other copy, in the order of the branches."""
+        cdef Py_ssize_t start = self.node.start, width = self.data.codes.shape[2] // 8
+        cdef uint8_t other = 1 - self.data.copy_in_use[start]
+        cdef const uint64_t* source = <uint64_t*> node_codes(self.data, self.node)
+        cdef uint64_t* out = <uint64_t*> &self.data.codes[other, start, 0]
+        cdef const int32_t* branches = &self.branches[0]
+        cdef int32_t* cursors = &self.cursors[0]
+        cdef Py_ssize_t i, j, place
+        for i in range(n_branches):
+            cursors[i] = self.starts[i]
+            self.data.copy_in_use[start + cursors[i]] = other
+        for i in range(self.node.n_rows):
+            place = cursors[branches[i]]
+            cursors[branches[i]] += 1
+            if width <= 4:  # a loop for so few costs more than the copy
+                for j in range(4):
+                    if j < width:
+                        out[place * width + j] = source[i * width + j]
+            else:
+                memcpy(out + place * width, source + i * width, 8 * width)
 
     cdef void partition_sorted(
         self, Branch* branch_of_row, Py_ssize_t n_branches
@@ -79,15 +117,50 @@ cdef class Partitioner:
             start += count
         memcpy(rows, spare, n * sizeof(Entry))
 
-    cdef void partition_in_two(self, Entry* rows) noexcept nogil:
-        """Write each row to both sides and advance one: no branch, no cursor table."""
+    cdef Py_ssize_t partition_in_two(self, Entry* rows) noexcept nogil:
+        """Order rows stably by their sides, and return how many go left.
+
+        Deep in a tree most splits peel off a few rows, so a whole group often goes
+        one way. Looking its sides up first also keeps reads from waiting for writes.
+        """
         cdef const uint8_t* side_of_row = &self.byte_of_row[0]
         cdef Entry* spare = &self.data.spare_order[self.node.start]
-        cdef Py_ssize_t i, n_right = 0
-        cdef Entry entry
-        for i in range(self.node.n_rows):
-            memcpy(&entry, &rows[i], sizeof(Entry))
-            memcpy(&rows[i - n_right], &entry, sizeof(Entry))
-            memcpy(&spare[n_right], &entry, sizeof(Entry))
-            n_right += side_of_row[entry.row]
-        memcpy(rows + self.node.n_rows - n_right, spare, n_right * sizeof(Entry))
+        cdef const Entry* unread = rows
+        cdef const Entry* end = rows + self.node.n_rows
+        cdef Entry* left = rows
+        cdef Entry* right = spare
+        cdef Entry group[GROUP]
+        cdef Py_ssize_t sides[GROUP]
+        cdef Py_ssize_t i, n_right
+        while end - unread >= GROUP:
+            n_right = 0
+            for i in range(GROUP):
+                sides[i] = side_of_row[unread[i].row]
+                n_right += sides[i]
+            if n_right == 0:
+                memcpy(group, unread, sizeof(group))
+                memcpy(left, group, sizeof(group))
+                left += GROUP
+            elif n_right == GROUP:
+                memcpy(right, unread, sizeof(group))
+                right += GROUP
+            else:
+                for i in range(GROUP):
+                    send(unread + i, sides[i], &left, &right)
+            unread += GROUP
+        for i in range(end - unread):
+            send(unread + i, side_of_row[unread[i].row], &left, &right)
+        memcpy(left, spare, (right - spare) * sizeof(Entry))
+        return left - rows
+
+
+cdef inline void send(
+    const Entry* entry, Py_ssize_t side, Entry** left, Entry** right
+) noexcept nogil:
+    """Write an entry to both sides and advance one, which takes no branch."""
+    cdef Entry copy
+    memcpy(&copy, entry, sizeof(Entry))
+    memcpy(left[0], &copy, sizeof(Entry))
+    memcpy(right[0], &copy, sizeof(Entry))
+    left[0] += 1 - side
+    right[0] += side

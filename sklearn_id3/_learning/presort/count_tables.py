@@ -27,7 +27,6 @@ class CountTables(Dataset):
         }
         self._describe(Examples(features, [], classes=tables[0].classes, **joined))
         self._assign_slots([True] * len(tables), most_dense_codes=0)
-        self.codes = np.empty((self.n_rows, 0), np.uint8)
 
         columns = [as_floats(table.features[0], table.columns[0]) for table in tables]
         lengths = [len(column) for column in columns]
@@ -39,6 +38,6 @@ class CountTables(Dataset):
         ]
         orders = np.empty(max(lengths) + self.n_rows, ENTRY)
         orders["row"] = np.concatenate([np.arange(max(lengths)), *rows])
-        orders["label"] = self.labels[orders["row"]]
+        orders["tag"] = self.labels[orders["row"]]
         self._set_orders(orders, [max(lengths), *lengths])
         self.n_positions = lengths[0]

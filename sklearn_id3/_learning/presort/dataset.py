@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ..._features.feature import GAP, Feature
 from ..examples import Examples, Map
-from .packing import keep_rows, pack_codes, write_order, write_sort_keys
+from .packing import keep_rows, pack_codes, settle_keys, write_order, write_sort_keys
 
-ENTRY = np.dtype([("row", "i4"), ("label", "i4")])
+ENTRY = np.dtype([("row", "i4"), ("tag", "u4")])
 
 # A categorical column is counted in a dense value-by-class table if that is at most
 # this large. Otherwise it is sorted like a number, so only occupied cells cost.
@@ -29,6 +29,10 @@ class Dataset:
     is sorted twice, and threads that grow different nodes share no writes. Growth
     thus uses a dataset up; `take` makes another without sorting again.
 
+    The dense columns' `codes` lie row by row and move with order 0, so that a node's
+    are read in sequence. A split moves them from one copy to the other; `copy_in_use`
+    tells which holds them, at the position where the node starts.
+
     A column's *slot* is its place among the dense columns, or among the sorted ones.
     """
 
@@ -42,17 +46,17 @@ class Dataset:
         ]
         most_dense_codes = min(_MAX_DENSE_CODES, MAX_DENSE_CELLS // self.n_classes)
         dense, ordered = self._assign_slots(has_gaps, most_dense_codes)
-        self.codes = self._pack(dense, map_)
         self.values = [
             as_floats(examples.features[j], examples.columns[j]) for j in ordered
         ]
         orders = np.empty((1 + len(ordered), self.n_rows), ENTRY)
         orders["row"][0] = np.arange(self.n_rows, dtype=np.int32)
-        orders["label"][0] = self.labels
+        orders["tag"][0] = self.labels
         self.has_ties = np.fromiter(map_(self._sort, self.values, orders[1:]), np.uint8)
         last_values = map(np.take, self.values, orders["row"][1:, -1])
         self.has_gaps = np.isnan(list(last_values)).view(np.uint8)
         self._set_orders(orders.ravel(), [self.n_rows] * len(orders))
+        self._pack(dense, map_)
 
     def take(self, is_kept: NDArray[np.bool_], examples: Examples) -> Self:
         """Lay out some of the rows. `examples` are all of them, perhaps reweighted."""
@@ -61,13 +65,19 @@ class Dataset:
         keep_rows(self.orders, is_kept.view(np.uint8), orders)
         subset = copy(self)
         subset.examples = examples
+        if examples.weights is not self.examples.weights:
+            subset.xlogx = subset._tabulate_xlogx(has_sorted=bool(self.values))
         subset._set_orders(orders[:-1], [n_kept] * n_orders)
+        self.codes[0].compress(is_kept, axis=0, out=subset.codes[0])
         return subset
 
     def _describe(self, examples: Examples) -> None:
         self.examples = examples
         self.n_rows = len(examples.targets)
         self.n_classes = 1 if examples.classes is None else len(examples.classes)
+        self.label_mask = (1 << (self.n_classes - 1).bit_length()) - 1
+        fits_in_tag = self.n_rows * (self.label_mask + 1) <= 2**32
+        self.has_ranks = fits_in_tag and not self.is_counts
         self.labels = examples.targets
         if examples.classes is None:
             self.labels = np.zeros(self.n_rows, np.int32)
@@ -100,31 +110,31 @@ class Dataset:
         self.order_starts = np.cumsum([0, *lengths], dtype=np.intp)
         self.n_positions = int(lengths[0])
         self.spare_order = np.empty(max(lengths), ENTRY)  # a node uses its own range
+        n_words = -(-len(self.code_shifts) // 8)  # rows move a word at a time
+        self.codes = np.empty((2, self.n_positions, 8 * n_words), np.uint8)
+        self.copy_in_use = np.zeros(self.n_positions, np.uint8)
 
-    def _pack(self, dense: list[int], map_: Map) -> NDArray[np.uint8]:
-        codes = np.empty((self.n_rows, len(dense)), np.uint8)
+    def _pack(self, dense: list[int], map_: Map) -> None:
         columns = [self.examples.columns[j] for j in dense]
         n_categories = [len(self.examples.features[j].categories) for j in dense]
 
         def pack(start: int) -> None:
             rows = range(self.n_rows)[start : start + _ROWS_PER_PACK]
-            pack_codes(columns, n_categories, self.code_shifts, codes, rows)
+            pack_codes(columns, n_categories, self.code_shifts, self.codes[0], rows)
 
         list(map_(pack, range(0, self.n_rows, _ROWS_PER_PACK)))
-        return codes
 
     def _sort(self, values: NDArray[np.float64], order: NDArray[Any]) -> bool:
         """Fill a column's order; return whether any of its values are equal."""
-        in_order = np.empty(self.n_rows)
-        out = self.labels, order, in_order
         # Sorting integers that carry the row is about twice as fast as argsort.
         row_mask = (1 << self.n_rows.bit_length()) - 1
-        keys = np.empty(self.n_rows, np.uint64)
+        keys = order.view(np.uint64)
         write_sort_keys(values, row_mask, keys)
         keys.sort()
-        if not write_order(keys, row_mask, values, *out):
-            write_order(values.argsort().astype(np.uint64), row_mask, values, *out)
-        return bool((in_order[1:] == in_order[:-1]).any())
+        if not settle_keys(keys, row_mask, values):
+            keys[:] = values.argsort()
+        rank_step = self.label_mask + 1 if self.has_ranks else 0
+        return write_order(keys, row_mask, values, self.labels, rank_step)
 
     def _tabulate_xlogx(self, has_sorted: bool) -> NDArray[np.float64]:
         weights = self.examples.weights

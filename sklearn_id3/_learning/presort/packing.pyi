@@ -13,13 +13,15 @@ def pack_codes(
 def write_sort_keys(
     values: NDArray[np.float64], row_mask: int, keys: NDArray[np.uint64]
 ) -> None: ...
+def settle_keys(
+    keys: NDArray[np.uint64], row_mask: int, values: NDArray[np.float64]
+) -> bool: ...
 def write_order(
     keys: NDArray[np.uint64],
     row_mask: int,
     values: NDArray[np.float64],
     labels: NDArray[np.int32],
-    order: NDArray[Any],
-    sorted_values: NDArray[np.float64],
+    rank_step: int,
 ) -> bool: ...
 def keep_rows(
     orders: NDArray[Any], is_kept: NDArray[np.uint8], out: NDArray[Any]

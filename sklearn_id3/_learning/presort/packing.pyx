@@ -1,6 +1,6 @@
 """The loops that lay training data out for growth."""
 
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from ..._tree.columns cimport Columns, copy_codes
@@ -25,7 +25,7 @@ def pack_codes(
     with nogil:
         while start < stop:
             count = min(<Py_ssize_t> BLOCK, stop - start)
-            for j in range(width):
+            for j in range(shifts.shape[0]):
                 out = &codes[start, j]
                 copy_codes(borrowed.at[j], start, count, shifts[j], out, width)
             start += count
@@ -35,44 +35,65 @@ def write_sort_keys(const double[::1] values, uint64_t row_mask, uint64_t[::1] k
     """Write integers that sort nearly as the values do, and end in the row."""
     cdef Py_ssize_t row
     cdef uint64_t bits = 0, sign = (<uint64_t> 1) << 63
+    cdef double value
     with nogil:
         for row in range(values.shape[0]):
-            memcpy(&bits, &values[row], 8)
+            value = values[row] + 0.0  # -0.0 becomes 0.0
+            memcpy(&bits, &value, 8)
             bits ^= sign | (0 - (bits >> 63))
-            if values[row] != values[row]:
+            if value != value:
                 bits = ~row_mask
             keys[row] = (bits & ~row_mask) | row
 
 
+def settle_keys(uint64_t[::1] keys, uint64_t row_mask, const double[::1] values):
+    """Order sorted keys by the bits that they dropped; return False if that is slow."""
+    cdef Py_ssize_t i, at, moves_left = keys.shape[0]
+    cdef uint64_t key
+    with nogil:
+        for i in range(1, keys.shape[0]):
+            at, key = i, keys[i]
+            while (
+                at > 0
+                and (keys[at - 1] ^ key) <= row_mask
+                and values[keys[at - 1] & row_mask] > values[key & row_mask]
+                and moves_left
+            ):
+                keys[at], keys[at - 1] = keys[at - 1], key
+                at -= 1
+                moves_left -= 1
+    return moves_left > 0
+
+
 def write_order(
-    const uint64_t[::1] keys,
+    uint64_t[::1] keys,
     uint64_t row_mask,
     const double[::1] values,
     const int32_t[::1] labels,
-    Entry[::1] order,
-    double[::1] sorted_values,
+    uint32_t rank_step,
 ):
-    """List the rows in the keys' order; return whether the values are then sorted.
-
-    A value that belongs a few places earlier is moved there, since keys drop the
-    last bits of the values.
-    """
-    cdef Py_ssize_t i, at, row, moves_left = keys.shape[0]
-    cdef double value
+    """Turn settled keys into entries, in place; return whether any values are equal."""
+    cdef Py_ssize_t i
+    cdef uint64_t key, previous = 0
+    cdef uint32_t rank = 0
+    cdef bint has_ties = False
+    cdef Entry entry
     with nogil:
         for i in range(keys.shape[0]):
-            row = keys[i] & row_mask
-            value = values[row]
-            at = i
-            while at > 0 and sorted_values[at - 1] > value and moves_left:
-                sorted_values[at] = sorted_values[at - 1]
-                order[at] = order[at - 1]
-                at -= 1
-                moves_left -= 1
-            sorted_values[at] = value
-            order[at].row = row
-            order[at].label = labels[row]
-    return moves_left > 0
+            key = keys[i]
+            entry.row = key & row_mask
+            if i == 0:
+                pass
+            elif (key ^ previous) > row_mask:
+                rank += rank_step  # the values, which lie scattered, need not be read
+            elif values[entry.row] != values[previous & row_mask]:
+                rank += rank_step
+            else:
+                has_ties = True
+            entry.tag = rank | labels[entry.row]
+            memcpy(&keys[i], &entry, sizeof(Entry))
+            previous = key
+    return has_ties
 
 
 def keep_rows(const Entry[::1] orders, const uint8_t[::1] is_kept, Entry[::1] out):

@@ -1,10 +1,12 @@
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t
 
 from ..._tree.columns cimport Columns
 
 cdef packed struct Entry:
     int32_t row
-    int32_t label  # beside the row, so that scans read memory in order
+    # The row's label, and in the bits above it the rank of its value, so that scans
+    # read memory in order. Order 0 has no ranks: there the tag is the label.
+    uint32_t tag
 
 
 cdef class DatasetView:
@@ -15,13 +17,20 @@ cdef class DatasetView:
     cdef const int32_t[::1] n_codes, slot
     cdef const uint8_t[::1] is_dense
     # Dense columns, by slot.
-    cdef const uint8_t[:, ::1] codes
+    cdef uint8_t[:, :, ::1] codes
+    cdef uint8_t[::1] copy_in_use
     cdef const int32_t[::1] cell_offsets, block_starts, code_shifts
     # Sorted columns, by slot.
     cdef Columns columns
     cdef const uint8_t[::1] has_gaps, has_ties
+    cdef bint has_ranks
+    cdef uint32_t label_mask
     cdef Entry[::1] orders, spare_order
     cdef const Py_ssize_t[::1] order_starts
+
+
+cdef inline bint have_one_rank(Entry a, Entry b, uint32_t label_mask) noexcept nogil:
+    return (a.tag ^ b.tag) <= label_mask
 
 
 cdef inline const double* sorted_column(DatasetView data, int slot) noexcept nogil:

@@ -23,10 +23,12 @@ cdef class DatasetView:
         self.n_codes, self.slot = dataset.n_codes, dataset.slot
         self.is_dense = dataset.is_dense
 
-        self.codes, self.cell_offsets = dataset.codes, dataset.cell_offsets
+        self.codes, self.copy_in_use = dataset.codes, dataset.copy_in_use
+        self.cell_offsets = dataset.cell_offsets
         self.block_starts, self.code_shifts = dataset.block_starts, dataset.code_shifts
 
         self.columns = Columns(dataset.values, [-1] * self.n_sorted, self.n_rows)
         self.has_gaps, self.has_ties = dataset.has_gaps, dataset.has_ties
+        self.has_ranks, self.label_mask = dataset.has_ranks, dataset.label_mask
         self.orders, self.spare_order = dataset.orders, dataset.spare_order
         self.order_starts = dataset.order_starts

@@ -4,8 +4,8 @@ cimport cython
 from libc.math cimport INFINITY, log2
 from libc.string cimport memcpy, memset
 
-from .category_table cimport Value, add_value, consider_side, value_purity
-from .criteria cimport branch_purity, xlogx
+from .category_table cimport Branches, Value, add_value, consider_side, value_purity
+from .criteria cimport ENTROPY, branch_purity, xlogx
 from .node cimport decrease_to, split_information
 from .rules cimport BINARY, GROUPED, SUBSET, can_be_leaf
 from .split cimport ALLOWED, LEAVES_TOO_SMALL, ONE_VALUE, to_beat_after
@@ -28,10 +28,13 @@ cdef class CategoryFinder:
         self.first_in_branch = np.empty(table.values.shape[0], np.int32)
 
     cdef double find(self, Split* split) noexcept nogil:
-        """Give each value in the table its branch, and measure that split.
+        """Give each of the feature's values its branch, and measure that split.
 
         Returns roughly the steps that this took, as `choose_branches` does.
         """
+        if self.rules.shortcuts and self.find_from_sums(split):
+            return 0
+        self.table.load(split.feature)
         if self.table.n_values < 2:
             split.verdict = ONE_VALUE
             return 0
@@ -48,6 +51,25 @@ cdef class CategoryFinder:
         if self.rules.per_split_info:
             split.split_info = self.split_info()
         return work
+
+    cdef bint find_from_sums(self, Split* split) noexcept nogil:
+        """A shortcut for when each value keeps its branch; return whether it does."""
+        if not (self.rules.is_textbook and self.table.data.is_dense[split.feature]):
+            return False
+        cdef int slot = self.table.data.slot[split.feature]
+        cdef Branches branches
+        self.table.measure_dense(slot, &branches)
+        if branches.n < 2:
+            split.verdict = ONE_VALUE
+            return True
+        if self.rules.categorical_split == GROUPED and branches.n > 2:
+            if self.grouper.may_merge(&branches):
+                return False
+        split.verdict, split.n_branches = ALLOWED, branches.n
+        split.decrease = split.gain = decrease_to(self.node, ENTROPY, branches.purity)
+        if self.rules.per_split_info:
+            split.split_info = split_information(self.node, branches.xlogx_sum)
+        return True
 
     cdef double choose_branches(self, Split* split) noexcept nogil:
         cdef double work = self.table.n_values * self.node.n_classes

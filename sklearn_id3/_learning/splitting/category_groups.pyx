@@ -5,7 +5,7 @@ from libc.math cimport INFINITY, log2
 from libc.string cimport memset
 
 from .category_table cimport Value, add_value
-from .criteria cimport Measure, branch_purity, xlogx
+from .criteria cimport ENTROPY, Lookups, Measure, branch_purity, xlogx
 from .node cimport decrease_to, penalty, split_information
 from .split cimport outweighs, to_beat_after
 
@@ -43,12 +43,36 @@ cdef class Grouper:
         n_values = table.values.shape[0]
         n_groups = min(n_values, <int> MAX_GROUPS)
         self.log_shares = stirling_shares(min(n_values, <int> MAX_STIRLING_ROW))
+        self.logs = np.array([log2(k) for k in range(n_groups + 1)])
         self.group_of_branch = np.empty(n_values, np.int32)
         self.amounts = np.empty((n_groups, table.data.n_classes))
         self.losses = np.empty((n_groups, n_groups))
         self.joined = np.empty(table.data.n_classes)
         self.weights, self.purities = np.empty((2, n_groups))
         self.alive, self.merged_into, self.merged_at = np.empty((3, n_groups), np.int32)
+
+    cdef bint may_merge(self, const Branches* branches) noexcept nogil:
+        """A shortcut: return False if it is sure that no merging betters the ratio.
+
+        Merging raises no gain, and it is charged the penalty. The split information
+        stays above the gain, and falls most if the heaviest branches all join.
+        """
+        cdef Py_ssize_t n_groups, n_joined, n = branches.n
+        if n > MAX_GROUPS:
+            return True
+        cdef double gain = decrease_to(self.node, ENTROPY, branches.purity)
+        cdef double spread = split_information(self.node, branches.xlogx_sum)
+        cdef double ratio = (gain - penalty(self.node, 0, n) * self.rules.mdl) / spread
+        cdef double share = branches.heaviest / self.node.weight
+        cdef double net_gain, least_spread
+        gain += 2 * self.node.tolerance[<int> ENTROPY]
+        for n_groups in range(2, n):
+            net_gain = gain - penalty(self.node, self.bits(n, n_groups), n_groups)
+            n_joined = n - n_groups + 1
+            least_spread = spread - share * n_joined * self.logs[n_joined]
+            if not (self.rules.mdl and net_gain < ratio * max(least_spread, gain) > 0):
+                return True
+        return False
 
     cdef double merge_branches(self, Split* split) noexcept nogil:
         """Regroup the table's branches; set the split's bits, and return the work.
@@ -57,12 +81,11 @@ cdef class Grouper:
         passed, the one with the best gain ratio is kept; on a tie, the smallest.
         """
         cdef Measure measure = self.rules.information
-        cdef Py_ssize_t i, a, b, n_alive, n_groups = self.start_groups()
-        cdef Py_ssize_t best_level = n_groups
+        cdef Py_ssize_t i, a, n_alive, n_groups = self.start_groups()
+        cdef Py_ssize_t best_level = n_groups, n = self.table.n_branches
         cdef double purity, spread, gain, best_ratio = -INFINITY
         for a in range(n_groups):
-            for b in range(a + 1, n_groups):
-                self.measure_loss(a, b)
+            self.measure_losses(a, a + 1, n_groups)
         for n_alive in range(n_groups, 1, -1):
             purity = spread = 0
             for i in range(n_alive):
@@ -71,7 +94,7 @@ cdef class Grouper:
             gain = decrease_to(self.node, measure, purity)
             spread = split_information(self.node, spread)
             if self.rules.mdl:
-                gain -= penalty(self.node, self.bits(n_alive), n_alive)
+                gain -= penalty(self.node, self.bits(n, n_alive), n_alive)
             if spread > 0 and (
                 gain + self.node.tolerance[<int> measure] >= best_ratio * spread
             ):
@@ -90,7 +113,7 @@ cdef class Grouper:
         cdef Value* values = &self.table.values[0]
         for i in range(self.table.n_values):
             values[i].branch = self.alive[self.group_of_branch[values[i].branch]]
-        split.bits = self.bits(best_level)
+        split.bits = self.bits(n, best_level)
         self.table.n_branches = best_level
         return n_groups * n_groups * (n_groups + self.node.n_classes)
 
@@ -158,17 +181,21 @@ cdef class Grouper:
         self.purities[a] = self.group_purity(&self.amounts[a, 0], self.weights[a])
         for i in range(at, n_alive - 1):
             self.alive[i] = self.alive[i + 1]
-        for i in range(n_alive - 1):
-            if self.alive[i] != a:
-                self.measure_loss(min(a, self.alive[i]), max(a, self.alive[i]))
+        self.measure_losses(a, 0, n_alive - 1)
 
-    cdef void measure_loss(self, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
-        cdef Py_ssize_t k
-        for k in range(self.node.n_classes):
-            self.joined[k] = self.amounts[a, k] + self.amounts[b, k]
-        self.losses[a, b] = self.purities[a] + self.purities[b] - self.group_purity(
-            &self.joined[0], self.weights[a] + self.weights[b]
-        )
+    cdef void measure_losses(
+        self, Py_ssize_t group, Py_ssize_t start, Py_ssize_t stop
+    ) noexcept nogil:
+        """Find what a group would lose by joining each in a range of `alive`."""
+        cdef Py_ssize_t n_classes = self.node.n_classes
+        cdef Measure measure = self.rules.information
+        # Constants unroll the commonest loops.
+        if measure == ENTROPY and n_classes == 2:
+            measure_losses_by(self, ENTROPY, 2, group, start, stop)
+        elif measure == ENTROPY and n_classes == 3:
+            measure_losses_by(self, ENTROPY, 3, group, start, stop)
+        else:
+            measure_losses_by(self, measure, n_classes, group, start, stop)
 
     cdef double group_purity(
         self, const double* amounts, double weight
@@ -178,14 +205,36 @@ cdef class Grouper:
             measure, self.node.lookups, amounts, self.node.n_classes, weight
         )
 
-    cdef double bits(self, Py_ssize_t n_groups) noexcept nogil:
-        """Return log2 of the ways to put the table's branches into so many groups."""
-        cdef Py_ssize_t n = self.table.n_branches
+    cdef double bits(self, Py_ssize_t n, Py_ssize_t n_groups) noexcept nogil:
+        """Return log2 of the ways to put n branches into so many groups."""
         if n_groups == n:
             return 0
-        return n * log2(n_groups) + self.log_shares[
+        return n * self.logs[n_groups] + self.log_shares[
             min(n, self.log_shares.shape[0] - 1), n_groups
         ]
+
+
+cdef inline void measure_losses_by(
+    Grouper grouper,
+    Measure measure,
+    Py_ssize_t n_classes,
+    Py_ssize_t a,
+    Py_ssize_t start,
+    Py_ssize_t stop,
+) noexcept nogil:
+    cdef Lookups lookups = grouper.node.lookups
+    cdef double* joined = &grouper.joined[0]
+    cdef Py_ssize_t i, k, b
+    cdef double weight, together
+    for i in range(start, stop):
+        b = grouper.alive[i]
+        for k in range(n_classes):
+            joined[k] = grouper.amounts[a, k] + grouper.amounts[b, k]
+        weight = grouper.weights[a] + grouper.weights[b]
+        together = branch_purity(measure, lookups, joined, n_classes, weight)
+        grouper.losses[min(a, b), max(a, b)] = (
+            grouper.purities[a] + grouper.purities[b] - together
+        )
 
 
 cdef double place_of(CategoryTable table, Py_ssize_t v) noexcept nogil:

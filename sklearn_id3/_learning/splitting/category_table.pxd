@@ -15,6 +15,13 @@ cdef packed struct Value:
     int32_t branch
     int32_t next_in_branch
 
+cdef struct Branches:
+    # A branch for each value, measured by entropy.
+    Py_ssize_t n
+    double purity
+    double xlogx_sum  # of their weights
+    double heaviest
+
 
 cdef class CategoryTable:
     cdef DatasetView data
@@ -22,8 +29,8 @@ cdef class CategoryTable:
     cdef Node node
     # Every dense column at the node: rows of sums, each with a cell for every value.
     cdef double[:, ::1] sums
-    cdef int32_t[::1] counts
-    cdef bint counts_sizes
+    cdef int32_t[:, ::1] counts  # in their place, for unweighted classes
+    cdef bint is_counted, counts_sizes
     cdef double[::1] amounts
 
     # One column at the node: its values by rising code, and their occupied cells.
@@ -35,9 +42,8 @@ cdef class CategoryTable:
     cdef void fill_sums(
         self, Py_ssize_t first, Py_ssize_t n_sums, const double* amounts
     ) noexcept nogil
-    cdef void measure_dense(self, int slot, Split* split) noexcept nogil
+    cdef void measure_dense(self, int slot, Branches* out) noexcept nogil
     cdef void load(self, int feature) noexcept nogil
-    cdef void load_dense(self, int slot) noexcept nogil
     cdef void load_sorted(self, int slot) noexcept nogil
 
 
@@ -57,7 +63,9 @@ cdef inline double value_purity(
     return purity(measure, lookups, combined, table.values[v].weight)
 
 
-cdef inline void add_value(CategoryTable table, Py_ssize_t v, double* amounts) noexcept nogil:
+cdef inline void add_value(
+    CategoryTable table, Py_ssize_t v, double* amounts
+) noexcept nogil:
     """Add a value's cells to an amount for each class."""
     cdef Py_ssize_t c
     for c in range(table.values[v].start, table.values[v + 1].start):
@@ -95,14 +103,3 @@ cdef inline bint consider_side(
         return False
     best.decrease, best.gain = decrease, gain
     return True
-
-
-cdef extern from *:
-    """
-    #if defined(__GNUC__)
-    #define ID3_PREFETCH(address) __builtin_prefetch(address)
-    #else
-    #define ID3_PREFETCH(address) ((void) 0)
-    #endif
-    """
-    void prefetch "ID3_PREFETCH" (const void* address) noexcept nogil

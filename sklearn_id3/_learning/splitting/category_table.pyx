@@ -1,21 +1,12 @@
 """The value-by-class table of a categorical column at a node."""
 
 cimport cython
-from libc.math cimport fabs
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
 from ..presort.view cimport Entry, size_of, sorted_column, weight_of
-from .criteria cimport ENTROPY, xlogx
-from .node cimport (
-    Entries,
-    amount_of,
-    decrease_to,
-    node_rows,
-    sorted_rows,
-    split_information,
-)
-from .split cimport ALLOWED, ONE_VALUE
+from .criteria cimport xlogx
+from .node cimport Entries, amount_of, node_codes, node_rows, sorted_rows
 
 import numpy as np
 
@@ -31,8 +22,6 @@ ctypedef fused Sum:
     double
 
 cdef enum:
-    MANY_ROWS = 24  # from here, counting in integers is worth converting them
-    ROWS_AHEAD = 32  # how early a row's codes are fetched
     # The rows of `sums`: these two, then one for each class present.
     WEIGHTS = 0
     SIZES = 1
@@ -43,9 +32,10 @@ cdef enum:
 cdef class CategoryTable:
     def __init__(self, DatasetView data, Rules rules, Node node):
         self.data, self.rules, self.node = data, rules, node
-        n_cells = data.cell_offsets[data.codes.shape[1]]
+        n_cells = data.cell_offsets[data.code_shifts.shape[0]]
         self.sums = np.empty((CLASSES + data.n_classes, n_cells))
-        self.counts = np.empty(data.n_classes * n_cells, np.int32)
+        self.counts = np.empty((CLASSES + data.n_classes, n_cells), np.int32)
+        self.is_counted = not (data.is_weighted or data.is_regression)
         self.counts_sizes = data.is_weighted and rules.leaf.size > 0
         self.amounts = np.zeros(data.n_classes)
         self.values = np.empty(data.most_codes + 1, VALUE)
@@ -74,74 +64,36 @@ cdef class CategoryTable:
         self, Py_ssize_t first, Py_ssize_t n_sums, const double* amounts
     ) noexcept nogil:
         """Add amounts (1 without any) up in one row of `sums`, or one per class."""
-        cdef Py_ssize_t i, n_cells = n_sums * self.sums.shape[1]
-        cdef double* sums = &self.sums[first, 0]
-        cdef int32_t* counts = &self.counts[0]
-        if amounts or self.node.n_rows < MANY_ROWS:
-            memset(sums, 0, n_cells * sizeof(double))
-            add_rows(self, sums, n_sums > 1, amounts)
+        cdef Py_ssize_t n_cells = n_sums * self.sums.shape[1]
+        if self.is_counted:
+            memset(&self.counts[first, 0], 0, n_cells * sizeof(int32_t))
+            add_rows(self, &self.counts[first, 0], n_sums > 1, NULL)
         else:
-            memset(counts, 0, n_cells * sizeof(int32_t))
-            add_rows(self, counts, n_sums > 1, NULL)
-            for i in range(n_cells):
-                sums[i] = counts[i]
+            memset(&self.sums[first, 0], 0, n_cells * sizeof(double))
+            add_rows(self, &self.sums[first, 0], n_sums > 1, amounts)
 
-    cdef void measure_dense(self, int slot, Split* split) noexcept nogil:
-        """A shortcut: measure a textbook split straight from the sums."""
-        cdef Py_ssize_t cell, k, n_values = 0, stride = self.sums.shape[1]
+    cdef void measure_dense(self, int slot, Branches* out) noexcept nogil:
+        """A shortcut: measure a branch for each value straight from the last count."""
         cdef Py_ssize_t n_classes = self.node.n_classes
-        cdef const double* counted = &self.sums[<int> CLASSES, 0]
-        cdef Lookups lookups = self.node.lookups
-        cdef double amount, weight, terms, total = 0, spread = 0
-        for cell in range(self.data.cell_offsets[slot], self.data.cell_offsets[slot + 1]):
-            weight = counted[cell]
-            terms = term(ENTROPY, lookups, 0, weight)
-            for k in range(1, n_classes):
-                amount = counted[k * stride + cell]
-                weight += amount
-                terms = combine(ENTROPY, terms, 0, term(ENTROPY, lookups, k, amount))
-            total += purity(ENTROPY, lookups, terms, weight)
-            spread += xlogx(lookups, weight)
-            n_values += weight > 0
-        if n_values < 2:
-            split.verdict = ONE_VALUE
-            return
-        split.verdict, split.n_branches = ALLOWED, n_values
-        split.decrease = split.gain = decrease_to(self.node, ENTROPY, total)
-        if self.rules.per_split_info:
-            split.split_info = split_information(self.node, spread)
+        cdef const int32_t* counts = &self.counts[0, 0]
+        if not self.is_counted:
+            measure_cells(self, slot, &self.sums[0, 0], n_classes, False, out)
+        elif self.node.n_rows >= self.node.lookups.n_xlogx:
+            measure_cells(self, slot, counts, n_classes, False, out)
+        elif n_classes == 2:  # constants unroll the commonest loops
+            measure_cells(self, slot, counts, 2, True, out)
+        elif n_classes == 3:
+            measure_cells(self, slot, counts, 3, True, out)
+        else:
+            measure_cells(self, slot, counts, n_classes, True, out)
 
     cdef void load(self, int feature) noexcept nogil:
-        if self.data.is_dense[feature]:
-            self.load_dense(self.data.slot[feature])
-        else:
+        if not self.data.is_dense[feature]:
             self.load_sorted(self.data.slot[feature])
-
-    cdef void load_dense(self, int slot) noexcept nogil:
-        """Take a column's table from the last count."""
-        cdef Py_ssize_t code, k, v = 0, c = 0, first = self.data.cell_offsets[slot]
-        cdef Py_ssize_t n_classes = self.node.n_classes, stride = self.sums.shape[1]
-        cdef const double* counted = &self.sums[0, first]
-        cdef bint is_regression = self.data.is_regression, has_sizes = self.counts_sizes
-        cdef Value* values = &self.values[0]
-        cdef ClassWeight* cells = &self.cells[0]
-        cdef double amount, weight
-        # Empty cells and values are written, then overwritten: that needs no branch.
-        for code in range(self.data.cell_offsets[slot + 1] - first):
-            values[v].code, values[v].start = code, c
-            weight = 0
-            for k in range(n_classes):
-                amount = counted[(CLASSES + k) * stride + code]
-                cells[c].label, cells[c].weight = k, amount
-                c += fabs(amount) > 0
-                weight += amount
-            if is_regression:
-                weight = counted[WEIGHTS * stride + code]
-            values[v].weight = weight
-            values[v].size = counted[SIZES * stride + code] if has_sizes else weight
-            v += weight > 0
-        self.n_values = v
-        self.values[v].start = c
+        elif self.is_counted:
+            load_dense(self, self.data.slot[feature], &self.counts[0, 0])
+        else:
+            load_dense(self, self.data.slot[feature], &self.sums[0, 0])
 
     cdef void load_sorted(self, int slot) noexcept nogil:
         """Build a column's table from the rows in its order."""
@@ -154,7 +106,8 @@ cdef class CategoryTable:
             value = &self.values[v]
             value[0] = Value(0, 0, <int32_t> codes[rows[i].row], c, 0, 0)
             while i < entries.n and codes[rows[i].row] == value.code:
-                row, k = rows[i].row, self.node.number_of[rows[i].label]
+                row = rows[i].row
+                k = self.node.number_of[rows[i].tag & self.data.label_mask]
                 # Residuals may sum to 0, but they have just the one cell.
                 if c == value.start or (
                     self.amounts[k] == 0 and not self.data.is_regression
@@ -173,14 +126,79 @@ cdef class CategoryTable:
         self.values[v].start = c
 
 
+cdef inline void load_dense(
+    CategoryTable table, int slot, const Sum* sums
+) noexcept nogil:
+    """Take a column's table from the last count."""
+    cdef Py_ssize_t code, k, v = 0, c = 0, first = table.data.cell_offsets[slot]
+    cdef Py_ssize_t n_classes = table.node.n_classes, stride = table.sums.shape[1]
+    cdef const Sum* counted = sums + first
+    cdef bint is_regression = table.data.is_regression, has_sizes = table.counts_sizes
+    cdef Value* values = &table.values[0]
+    cdef ClassWeight* cells = &table.cells[0]
+    cdef Sum amount, weight
+    # Empty cells and values are written, then overwritten: that needs no branch.
+    for code in range(table.data.cell_offsets[slot + 1] - first):
+        values[v].code, values[v].start = code, c
+        weight = 0
+        for k in range(n_classes):
+            amount = counted[(CLASSES + k) * stride + code]
+            cells[c].label, cells[c].weight = k, amount
+            c += amount != 0
+            weight += amount
+        if is_regression:
+            weight = counted[WEIGHTS * stride + code]
+        values[v].weight = weight
+        values[v].size = counted[SIZES * stride + code] if has_sizes else weight
+        v += weight > 0
+    table.n_values = v
+    values[v].start = c
+
+
+cdef inline void measure_cells(
+    CategoryTable table,
+    int slot,
+    const Sum* sums,
+    Py_ssize_t n_classes,
+    bint is_small,
+    Branches* out,
+) noexcept nogil:
+    """It restates entropy's `branch_purity`. Small counts are all in the lookup."""
+    cdef Py_ssize_t cell, k, n_values = 0, stride = table.sums.shape[1]
+    cdef const Sum* counted = sums + CLASSES * stride
+    cdef const int32_t* offsets = &table.data.cell_offsets[slot]
+    cdef Lookups lookups = table.node.lookups
+    cdef Sum amount, weight, heaviest = 0
+    cdef double terms, whole, total = 0, xlogx_sum = 0
+    for cell in range(offsets[0], offsets[1]):
+        weight = counted[cell]
+        terms = look_up(lookups, weight, is_small)
+        for k in range(1, n_classes):
+            amount = counted[k * stride + cell]
+            weight += amount
+            terms += look_up(lookups, amount, is_small)
+        whole = look_up(lookups, weight, is_small)
+        n_values += weight > 0
+        total += terms - whole
+        xlogx_sum += whole
+        heaviest = max(heaviest, weight)
+    out.n, out.heaviest = n_values, heaviest
+    out.purity, out.xlogx_sum = total, xlogx_sum
+
+
+cdef inline double look_up(Lookups lookups, Sum x, bint is_small) noexcept nogil:
+    return lookups.xlogx[<Py_ssize_t> x] if is_small else xlogx(lookups, x)
+
+
 cdef inline void add_rows(
     CategoryTable table, Sum* sums, bint by_class, const double* amounts
 ) noexcept nogil:
     cdef const Entry* rows = node_rows(table.data, table.node)
     cdef const int32_t* number_of = &table.node.number_of[0]
-    cdef const uint8_t* matrix = &table.data.codes[0, 0]
-    cdef Py_ssize_t n = table.node.n_rows, width = table.data.codes.shape[1]
+    cdef const uint8_t* matrix = node_codes(table.data, table.node)
+    cdef Py_ssize_t n = table.node.n_rows, width = table.data.codes.shape[2]
     cdef Py_ssize_t block, i, j, first, end, stride = table.sums.shape[1] * by_class
+    cdef Py_ssize_t a, b, c, d
     cdef const uint8_t* codes
     cdef Sum* block_cells
     cdef Sum* cells
@@ -189,16 +207,17 @@ cdef inline void add_rows(
         first, end = table.data.block_starts[block], table.data.block_starts[block + 1]
         block_cells = sums + table.data.cell_offsets[first]
         for i in range(n):
-            codes = matrix + rows[min(i + ROWS_AHEAD, n - 1)].row * width
-            prefetch(codes + first)
-            prefetch(codes + end - 1)
-            codes = matrix + rows[i].row * width
-            cells = block_cells + number_of[rows[i].label] * stride
+            codes = matrix + i * width
+            cells = block_cells + number_of[rows[i].tag] * stride
             amount = <Sum> amounts[rows[i].row] if amounts else 1
-            for j in range(first, end - 3, 4):
-                cells[codes[j]] += amount
-                cells[codes[j + 1]] += amount
-                cells[codes[j + 2]] += amount
-                cells[codes[j + 3]] += amount
-            for j in range(end - (end - first) % 4, end):
+            # Four codes are read at once, as each read may wait for the last write.
+            j = first
+            while j + 4 <= end:
+                a, b, c, d = codes[j], codes[j + 1], codes[j + 2], codes[j + 3]
+                cells[a] += amount
+                cells[b] += amount
+                cells[c] += amount
+                cells[d] += amount
+                j += 4
+            for j in range(j, end):
                 cells[codes[j]] += amount

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint8_t
 
 from ..presort.view cimport DatasetView, Entry, weight_of
 from .criteria cimport N_MEASURES, Lookups, Measure, branch_purity, xlogx
@@ -48,6 +48,11 @@ cdef inline Entry* node_rows(DatasetView data, Node node) noexcept nogil:
     return &data.orders[node.start]
 
 
+cdef inline uint8_t* node_codes(DatasetView data, Node node) noexcept nogil:
+    """Return the dense codes of the rows, in the order of `node_rows`."""
+    return &data.codes[data.copy_in_use[node.start], node.start, 0]
+
+
 cdef inline Entries sorted_rows(DatasetView data, Node node, int slot) noexcept nogil:
     """Return the node's rows in a column's order, or that column's count table."""
     cdef Py_ssize_t first = data.order_starts[slot + 1]
@@ -64,7 +69,9 @@ cdef inline double amount_of(
     return node.residuals[row] if data.is_regression else weight_of(data, row)
 
 
-cdef inline double decrease_to(Node node, Measure measure, double purity) noexcept nogil:
+cdef inline double decrease_to(
+    Node node, Measure measure, double purity
+) noexcept nogil:
     """Return the decrease in impurity, given the sum of the branches' purities."""
     return (purity - node.purity[<int> measure]) / node.weight
 
@@ -97,7 +104,9 @@ cdef inline double split_information(Node node, double xlogx_sum) noexcept nogil
     return (xlogx(node.lookups, node.weight) - xlogx_sum) / node.weight
 
 
-cdef inline double penalty(Node node, double bits, Py_ssize_t n_branches) noexcept nogil:
+cdef inline double penalty(
+    Node node, double bits, Py_ssize_t n_branches
+) noexcept nogil:
     """Return the gain that chance could give a split picked from 2**bits."""
     bits += node.bits_per_branch * (n_branches - 1)
     return bits * node.gain_per_bit / node.evidence

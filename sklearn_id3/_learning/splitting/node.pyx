@@ -15,6 +15,10 @@ cdef double ROUNDING = 1e-14
 cdef double BITS_PER_CLASS = 2
 cdef double ROWS_OF_A_CLASS = 20
 
+cdef enum:  # where `count_label` pays
+    FEW_CLASSES = 6
+    MANY_ROWS = 32
+
 
 @cython.final
 cdef class Node:
@@ -42,13 +46,16 @@ cdef class Node:
         cdef const Entry* rows = node_rows(data, self)
         cdef Py_ssize_t i, label
         cdef int32_t* counts = &self.counts[0]
-        for label in range(data.n_classes):
-            counts[label] = 0
-        if data.is_regression:
+        if data.n_classes <= FEW_CLASSES and self.n_rows >= MANY_ROWS:
             counts[0] = self.n_rows
+            for label in range(1, data.n_classes):
+                counts[label] = count_label(rows, self.n_rows, label)
+                counts[0] -= counts[label]
         else:
+            for label in range(data.n_classes):
+                counts[label] = 0
             for i in range(self.n_rows):
-                counts[rows[i].label] += 1
+                counts[rows[i].tag] += 1
         if data.is_weighted:
             sum_by_label(data, self, &data.weights[0], &self.label_weights[0])
         if data.has_sizes:
@@ -107,6 +114,7 @@ cdef class Node:
     cdef void prepare_search(self, DatasetView data, Rules rules) noexcept nogil:
         """Make ready all else that a search needs, after `measure_impurity`."""
         cdef Py_ssize_t row
+        cdef double residual
         if self.is_pure or rules.measure != rules.impurity:
             self.prepare_measure(data, rules.measure)
         if rules.information != rules.measure:
@@ -115,7 +123,8 @@ cdef class Node:
             self.prepare_penalty(data)
         if data.is_counts and data.is_regression:
             for row in range(data.n_rows):  # each column has cells of its own
-                self.residuals[row] = data.weights[row] * (data.targets[row] - self.mean)
+                residual = data.targets[row] - self.mean
+                self.residuals[row] = data.weights[row] * residual
 
     cdef void prepare_measure(self, DatasetView data, Measure measure) noexcept nogil:
         """Find the node's own purity, and how far a perfect split would raise it."""
@@ -152,6 +161,17 @@ cdef class Node:
             self.evidence = self.weight / design_effect(data, self)
 
 
+cdef inline Py_ssize_t count_label(
+    const Entry* rows, Py_ssize_t n, Py_ssize_t label
+) noexcept nogil:
+    """Compilers vectorise this, so for a few classes a pass each beats a tally."""
+    cdef int32_t count = 0
+    cdef Py_ssize_t i
+    for i in range(n):
+        count += <int32_t> rows[i].tag == <int32_t> label
+    return count
+
+
 cdef double design_effect(DatasetView data, Node node) noexcept nogil:
     """Return how much weight is worth one independent row (Rao and Scott, 1981).
 
@@ -178,4 +198,4 @@ cdef void sum_by_label(
     for i in range(data.n_classes):
         sums[i] = 0
     for i in range(node.n_rows):
-        sums[rows[i].label] += by_row[rows[i].row]
+        sums[rows[i].tag] += by_row[rows[i].row]

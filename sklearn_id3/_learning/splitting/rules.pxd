@@ -26,7 +26,7 @@ cdef class Rules:
     cdef const int32_t[::1] forced_features
     cdef const double[::1] forced_thresholds  # NaN leaves the place to the search
 
-    cdef bint is_textbook  # a branch for every value, however rare, measured by entropy
+    cdef bint is_textbook  # by entropy, from a branch for every value however rare
     cdef bint needs_gain  # beside the decrease in `measure`
     cdef bint needs_average  # of all features' gains, before one can be chosen
 

@@ -35,7 +35,7 @@ cdef class Rules:
         self.forced_thresholds = np.array([s.threshold for s in settings.forced], float)
 
         self.is_textbook = (
-            self.categorical_split == MULTIWAY
+            self.categorical_split in (MULTIWAY, GROUPED)
             and self.measure == ENTROPY
             and self.information == ENTROPY
             and self.leaf.size == 0

@@ -4,11 +4,11 @@ cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport INFINITY, NAN
 from libc.stdint cimport uint8_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from ..presort.view cimport Entry, sorted_column
 from .criteria cimport ENTROPY
-from .node cimport Entries, node_rows, penalty, sorted_rows
+from .node cimport Entries, node_codes, node_rows, penalty, sorted_rows
 from .rules cimport LeafLimits
 from .split cimport ALLOWED, BELOW_AVERAGE, COSTS_TOO_MUCH, break_tie, compare
 
@@ -19,6 +19,9 @@ cdef double WORK_PER_CHECKPOINT = 4e6
 cdef double WORK_PER_FEATURE = 50
 # In so few rows, one stray changes the impurity by far more than the tolerance.
 cdef Py_ssize_t FEW_ROWS = 1000
+
+cdef Split BLANK  # all else is 0; copying it is quicker than memset
+BLANK.default_branch, BLANK.threshold = -1, INFINITY
 
 
 @cython.final
@@ -56,6 +59,7 @@ cdef class Splitter:
         self.table.count_dense_columns()
         if is_forced:
             self.find_forced(best)
+            self.thresholds.place(best)
             if best.n_branches:
                 return GO_ON
             if stop != GO_ON:
@@ -130,18 +134,22 @@ cdef class Splitter:
         cdef double perfect = most * self.scale(most)
         if self.rules.per_split_info and self.rules.measure != ENTROPY:
             perfect = INFINITY
-        cdef bint is_scaled = self.rules.mdl or self.rules.per_split_info
-        cdef double to_beat = -INFINITY
+        cdef double to_beat = -INFINITY, slack = 0
+        if self.rules.ties_to_gain:
+            slack = 2 * self.node.tolerance[<int> self.rules.measure]
         cdef Split split
         cdef int feature
         for feature in range(self.data.n_features):
             self.find(feature, to_beat, NAN, &split)
-            if self.keep_better(&split, best):
+            if split.decrease > to_beat and self.keep_better(&split, best):
                 # Ties go left, so nothing later can win. Most tiny nodes end so.
                 if best.score + best.tolerance / 2 >= perfect:
                     break
-                if not is_scaled:
-                    to_beat = best.decrease
+                # A penalty only lowers a score. A decrease that ties may still win.
+                if not self.rules.per_split_info:
+                    to_beat = best.score / self.scale(1) - slack
+        if best.feature >= 0:
+            self.thresholds.place(best)
         return 0
 
     cdef int find_all(self) except -1 nogil:
@@ -149,6 +157,7 @@ cdef class Splitter:
         cdef int feature
         for feature in range(self.data.n_features):
             self.find(feature, -INFINITY, NAN, &self.splits[feature])
+            self.thresholds.place(&self.splits[feature])
         if self.rules.needs_average:
             self.reject_below_average()
         return 0
@@ -157,8 +166,10 @@ cdef class Splitter:
         if split.verdict != ALLOWED:
             return False
         cdef int order = 1
+        cdef double tolerance
         if best.feature >= 0:
-            order = compare(split.score, best.score, max(split.tolerance, best.tolerance))
+            tolerance = max(split.tolerance, best.tolerance)
+            order = compare(split.score, best.score, tolerance)
             order = break_tie(
                 self.rules, self.node, order, net_gain(split), net_gain(best)
             )
@@ -185,24 +196,16 @@ cdef class Splitter:
     ) except -1 nogil:
         """Find and score a feature's best split, at `threshold` unless that is NaN.
 
-        One whose decrease is at most `to_beat` may go unreported.
+        One whose decrease is at most `to_beat` may go unreported, or unscored.
         """
         cdef int slot = self.data.slot[feature]
-        memset(split, 0, sizeof(Split))
-        split.feature, split.default_branch = feature, -1
-        split.threshold = INFINITY
+        split[0] = BLANK
+        split.feature = feature
         if not self.data.n_codes[feature]:
             self.thresholds.find(slot, to_beat, threshold, split)
-        elif (
-            self.data.is_dense[feature]
-            and self.rules.is_textbook
-            and self.rules.shortcuts
-        ):
-            self.table.measure_dense(slot, split)
         else:
-            self.table.load(feature)
             self.work += self.categories.find(split)
-        if split.verdict == ALLOWED:
+        if split.verdict == ALLOWED and split.decrease > to_beat:
             self.score(split)
 
         self.work += self.node.n_rows + WORK_PER_FEATURE
@@ -248,7 +251,7 @@ cdef class Splitter:
             memcpy(rows, cells.at, cells.n * sizeof(Entry))
             self.node.n_rows = cells.n
         if not self.data.n_codes[split.feature]:
-            self.thresholds.assign(slot, split, branches)
+            self.thresholds.assign(split, branches)
             return
 
         cdef Split again
@@ -266,10 +269,10 @@ cdef class Splitter:
         for i in range(self.table.n_values):
             branch_of_code[self.table.values[i].code] = self.table.values[i].branch
         if self.data.is_dense[split.feature]:
-            codes, width = &self.data.codes[0, slot], self.data.codes.shape[1]
-            shift = self.data.code_shifts[slot]
+            codes = node_codes(self.data, self.node) + slot
+            width, shift = self.data.codes.shape[2], self.data.code_shifts[slot]
             for i in range(self.node.n_rows):
-                branches[i] = branch_of_code[codes[rows[i].row * width] - shift]
+                branches[i] = branch_of_code[codes[i * width] - shift]
         else:
             values = sorted_column(self.data, slot)
             for i in range(self.node.n_rows):

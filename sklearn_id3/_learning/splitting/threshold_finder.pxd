@@ -3,8 +3,9 @@ from libc.stdint cimport int32_t, uint8_t
 from ..presort.view cimport DatasetView, Entry
 from .node cimport Entries, Node
 from .rules cimport Rules
+from .scan cimport Scan
 from .split cimport Split
-from .threshold_scans cimport Scan, Scanner
+from .threshold_scans cimport Scanner
 
 
 cdef class ThresholdFinder:
@@ -24,4 +25,6 @@ cdef class ThresholdFinder:
     cdef Py_ssize_t rows_for_a_leaf(
         self, const Entry* rows, Py_ssize_t n, Py_ssize_t step
     ) noexcept nogil
-    cdef void assign(self, int slot, const Split* split, int32_t* out) noexcept nogil
+    cdef void place(self, Split* split) noexcept nogil
+    cdef void mark_sides(self, const Split* split) noexcept nogil
+    cdef void assign(self, const Split* split, int32_t* out) noexcept nogil

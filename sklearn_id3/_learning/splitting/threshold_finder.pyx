@@ -8,6 +8,7 @@ from ..presort.view cimport size_of, sorted_column, weight_of
 from .criteria cimport xlogx
 from .node cimport node_rows, sorted_rows, split_information
 from .rules cimport can_be_leaf
+from .scan cimport are_equal, is_tie
 from .split cimport (
     ALLOWED,
     LEAVES_TOO_SMALL,
@@ -15,7 +16,7 @@ from .split cimport (
     WRONG_DIRECTION,
     compare_within_feature,
 )
-from .threshold_scans cimport Left, is_tie
+from .threshold_scans cimport Left
 
 import numpy as np
 
@@ -26,6 +27,15 @@ cpdef double midpoint(double below, double above) noexcept nogil:
     if isinf(middle):
         middle = below / 2 + above / 2
     return middle if middle < above else below
+
+
+cdef inline Py_ssize_t count_cuts(const Scan* scan, Py_ssize_t n) noexcept nogil:
+    """Count the places between differing values among the first n rows."""
+    cdef Py_ssize_t i
+    cdef int32_t n_ties = 0
+    for i in range(1, n):
+        n_ties += is_tie(scan, i)
+    return n - 1 - n_ties
 
 
 @cython.final
@@ -48,7 +58,7 @@ cdef class ThresholdFinder:
     cdef void find(
         self, int slot, double to_beat, double threshold, Split* split
     ) noexcept nogil:
-        """As `Splitter.find`, without the score."""
+        """As `Splitter.find`, without the score. `place` finds the threshold."""
         cdef Entries rows = sorted_rows(self.data, self.node, slot)
         cdef const double* values = sorted_column(self.data, slot)
         cdef Py_ssize_t n = self.count_present(slot, rows), n_gaps = rows.n - n
@@ -57,7 +67,9 @@ cdef class ThresholdFinder:
             rows=rows.at,
             n_rows=rows.n,
             values=values,
+            label_mask=self.data.label_mask,
             has_ties=self.data.has_ties[slot],
+            has_ranks=self.data.has_ranks and self.rules.shortcuts,
             first=1,
             last=n,
             first_gap=n,
@@ -65,9 +77,7 @@ cdef class ThresholdFinder:
             to_beat=to_beat,
         )
         split.verdict = ONE_VALUE
-        if n == 0 or (
-            scan.has_ties and values[rows.at[0].row] == values[rows.at[rows.n - 1].row]
-        ):
+        if n == 0 or are_equal(&scan, 0, rows.n - 1):
             return
         if not isnan(threshold):
             scan.last = 0
@@ -82,13 +92,12 @@ cdef class ThresholdFinder:
         if n_gaps and n > 1:
             self.try_gaps_first(scan, split)
 
-        cdef Py_ssize_t i, n_cuts = 0
+        cdef Py_ssize_t n_cuts
         if not isnan(threshold):
             split.threshold = threshold
         elif self.rules.mdl and split.verdict == ALLOWED:
-            for i in range(n - 1):
-                n_cuts += not is_tie(scan, i)
-            split.bits = log2(2 * n_cuts + 1 if n_gaps else n_cuts)
+            n_cuts = count_cuts(&scan, n)
+            split.bits = log2(2.0 * n_cuts + 1 if n_gaps else n_cuts)
 
     cdef void try_gaps_first(self, Scan scan, Split* split) noexcept nogil:
         """Scan again with the gaps on the left, and keep the better split."""
@@ -97,6 +106,9 @@ cdef class ThresholdFinder:
         memcpy(&self.rotated[n_gaps], scan.rows, n * sizeof(Entry))
         scan.rows, scan.first_gap = &self.rotated[0], 0
         scan.first, scan.last = scan.first + n_gaps, scan.last + n_gaps
+        cdef double tolerance = self.node.tolerance[<int> self.rules.measure]
+        if self.rules.shortcuts:
+            scan.to_beat = max(scan.to_beat, split.decrease - 2 * tolerance)
         cdef Split other = split[0]
         other.default_branch = 0
         self.scan(scan, &other)
@@ -122,10 +134,7 @@ cdef class ThresholdFinder:
             if scan.direction:
                 split.verdict = WRONG_DIRECTION
             return
-        cdef double below = scan.values[scan.rows[left.n_rows - 1].row]
-        cdef double above = scan.values[scan.rows[left.n_rows].row]
         split.verdict, split.n_branches, split.n_below = ALLOWED, 2, left.n_rows
-        split.threshold = INFINITY if isnan(above) else midpoint(below, above)
         if self.rules.per_split_info:
             split.split_info = split_information(
                 self.node,
@@ -145,16 +154,35 @@ cdef class ThresholdFinder:
                 return i + 1
         return n
 
-    cdef void assign(self, int slot, const Split* split, int32_t* out) noexcept nogil:
-        """Write the branch of each of the node's rows."""
+    cdef void place(self, Split* split) noexcept nogil:
+        """Set a found split's threshold, if it needs one. Values are slow to fetch."""
+        if self.data.n_codes[split.feature] or not split.n_branches:
+            return
+        cdef int slot = self.data.slot[split.feature]
+        cdef const Entry* rows = sorted_rows(self.data, self.node, slot).at
+        cdef const double* values = sorted_column(self.data, slot)
+        cdef double above = values[rows[split.n_below].row]
+        if isinf(split.threshold) and not isnan(above):
+            split.threshold = midpoint(values[rows[split.n_below - 1].row], above)
+
+    cdef void mark_sides(self, const Split* split) noexcept nogil:
+        """Fill `byte_of_row` with the branch of each of the node's rows."""
         # Going by position spares a cache miss for each row's value.
+        cdef int slot = self.data.slot[split.feature]
         cdef Entries by_value = sorted_rows(self.data, self.node, slot)
-        cdef const Entry* rows = node_rows(self.data, self.node)
         cdef uint8_t* side_of_row = &self.byte_of_row[0]
         cdef Py_ssize_t i, n = self.count_present(slot, by_value)
-        for i in range(n):
-            side_of_row[by_value.at[i].row] = i >= split.n_below
+        for i in range(split.n_below):
+            side_of_row[by_value.at[i].row] = 0
+        for i in range(split.n_below, n):
+            side_of_row[by_value.at[i].row] = 1
         for i in range(n, by_value.n):
             side_of_row[by_value.at[i].row] = split.default_branch
-        for i in range(by_value.n):
-            out[i] = side_of_row[rows[i].row]
+
+    cdef void assign(self, const Split* split, int32_t* out) noexcept nogil:
+        """Write the branch of each of the node's rows."""
+        cdef const Entry* rows = node_rows(self.data, self.node)
+        cdef Py_ssize_t i
+        self.mark_sides(split)
+        for i in range(self.node.n_rows):
+            out[i] = self.byte_of_row[rows[i].row]

@@ -1,0 +1,207 @@
+"""Each fast path against the general one, on tables large enough to reach it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from sklearn_id3 import ID3Classifier
+from sklearn_id3._estimators.examples import read_examples
+from sklearn_id3._learning.growing.grow import grow, grow_dataset
+from sklearn_id3._learning.growing.neighbours import find_neighbours
+from sklearn_id3._learning.presort.dataset import Dataset
+from sklearn_id3._learning.settings import CATEGORICAL_SPLITS, ForcedSplit, Settings
+from sklearn_id3._learning.splitting.criteria import CRITERIA, VARIANCE
+
+N_ROWS = 1500
+WEIGHTS = {
+    "none": lambda rng, n: None,
+    "whole": lambda rng, n: rng.integers(1, 5, n),
+    "fractional": lambda rng, n: rng.uniform(0.2, 2.5, n),
+    "spread": lambda rng, n: rng.lognormal(0, 2, n),
+    "tiny": lambda rng, n: rng.uniform(0.2, 2.5, n) * 1e-60,
+}
+LIMITS = {
+    "none": {},
+    "penalty": {"mdl": True},
+    "leaves": {"mdl": True, "min_leaf_size": 7},
+    "large leaves": {"min_leaf_size": 150},
+    "directions": {"directions": (1, -1, 1, 0, 0, 0, 0, 0, 0, 0)},
+    "forced": {"forced": (ForcedSplit(0, 0.4), ForcedSplit(2), ForcedSplit(6))},
+}
+
+
+def examples_of(seed, n_classes, weights="none", n_rows=N_ROWS):
+    """Return columns with every kind of tie and gap; 0 classes is regression."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "distinct": rng.normal(size=n_rows),
+            "few": rng.integers(0, 5, n_rows),
+            "gappy": np.where(rng.random(n_rows) < 0.2, np.nan, rng.random(n_rows)),
+            "some ties": rng.normal(size=n_rows).round(2),
+            "mostly zero": rng.exponential(9, n_rows).round()
+            * (rng.random(n_rows) < 0.3),
+            "noise": rng.random(n_rows),
+        }
+        | {f"of {n}": rng.integers(0, n, n_rows).astype(str) for n in (2, 5, 12, 30)}
+    )
+    X["few"] = X["few"].mask(rng.random(n_rows) < 0.1)
+    signal = (X["distinct"] > 0.5) * 1 + (X["few"] > 2) + (X["of 5"] < "2")
+    if n_classes:
+        noise = rng.integers(0, n_classes, n_rows)
+        y = np.where(
+            rng.random(n_rows) < 0.15 + seed % 3 / 3, noise, signal % n_classes
+        )
+    else:
+        y = signal + rng.normal(size=n_rows).round(1)
+    weights = WEIGHTS[weights](rng, n_rows)
+    return read_examples(X, y, weights, classify=n_classes > 0, audit=False)[0]
+
+
+def assert_same_tree(a, b):
+    assert_array_equal(a.feature, b.feature)
+    assert_array_equal(a.default_branch, b.default_branch)
+    assert_array_equal(a.cuts.items, b.cuts.items)
+    assert_array_equal(a.routes.items, b.routes.items)
+    assert_allclose(a.weight, b.weight, rtol=1e-12)
+
+
+def assert_same_either_way(examples, settings):
+    fast = grow(examples, settings)
+    assert_same_tree(fast, grow(examples, replace(settings, shortcuts=False)))
+    return fast
+
+
+@pytest.mark.parametrize("limits", LIMITS)
+@pytest.mark.parametrize("weights", WEIGHTS)
+@pytest.mark.parametrize("criterion", ["info_gain", "gain_ratio"])
+def test_entropy(criterion, weights, limits):
+    for seed, n_classes in enumerate([2, 3, 8]):
+        if limits == "directions" and n_classes > 2:
+            continue
+        examples = examples_of(seed, n_classes, weights)
+        for split in ("multiway", "grouped"):
+            settings = Settings(CRITERIA[criterion], split, 12, **LIMITS[limits])
+            assert_same_either_way(examples, settings)
+
+
+@pytest.mark.parametrize("limits", LIMITS)
+@pytest.mark.parametrize("weights", ["none", "fractional"])
+@pytest.mark.parametrize("criterion", [*CRITERIA, "variance"])
+def test_every_criterion_and_split(criterion, weights, limits):
+    n_classes = 0 if criterion == "variance" else 2 if limits == "directions" else 3
+    for seed, split in enumerate(CATEGORICAL_SPLITS):
+        examples = examples_of(seed, n_classes, weights, n_rows=400)
+        settings = Settings(CRITERIA.get(criterion, VARIANCE), split, **LIMITS[limits])
+        assert_same_either_way(examples, settings)
+
+
+@pytest.mark.parametrize("weights", ["none", "spread"])
+@pytest.mark.parametrize("n_classes", [2, 3, 5])
+def test_the_screen_keeps_the_best_cut_of_pure_noise(n_classes, weights):
+    """Noise has many cuts near the best, so a bound that is too low shows."""
+    rng = np.random.default_rng(n_classes)
+    shares = rng.dirichlet(np.ones(n_classes))
+    x = rng.random((8000, 1))
+    for X in (x, x.round(3)):
+        y = rng.choice(n_classes, len(X), p=shares)
+        examples, _ = read_examples(X, y, WEIGHTS[weights](rng, len(X)), audit=False)
+        tree = assert_same_either_way(examples, Settings(CRITERIA["info_gain"]))
+        assert (tree.weight[tree.feature >= 0] > 200).sum() > 50
+
+
+def test_counts_beyond_the_lookup_table():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((70_000, 3)) < [0.01, 0.02, 0.5])
+    y = X[1] ^ (rng.random(len(X)) < 0.02)
+    tree = assert_same_either_way(
+        read_examples(X, y)[0], Settings(CRITERIA["info_gain"])
+    )
+    assert tree.feature[0] == 1
+
+
+def test_classes_that_leave_no_room_for_ranks():
+    y = np.arange(70_000)
+    examples, _ = read_examples((y // 1000)[:, None], y, audit=False)
+    assert not Dataset(examples).has_ranks
+    tree = assert_same_either_way(
+        examples, Settings(CRITERIA["info_gain"], max_depth=1)
+    )
+    assert tree.cuts.items["threshold"].tolist() == [34.5]
+
+
+@pytest.mark.parametrize("weights", ["none", "fractional"])
+def test_taking_rows_is_as_laying_them_out(weights):
+    examples = examples_of(0, 3, weights)
+    is_kept = np.random.default_rng(0).random(N_ROWS) < 0.7
+    settings = Settings(CRITERIA["info_gain"], "subset", mdl=True)
+    taken = grow_dataset(Dataset(examples).take(is_kept, examples), settings)
+    assert_same_tree(taken, grow(examples.take(is_kept), settings))
+
+
+AWKWARD_COLUMNS = {
+    "normal": lambda rng: rng.normal(size=2000),
+    "skewed": lambda rng: rng.lognormal(0, 30, 2000),
+    "signed zeros": lambda rng: rng.choice([-1, -0.0, 0.0, 5e-324, 1], 2000),
+    "huge": lambda rng: rng.uniform(-1, 1, 2000) * 1.7e308,
+    "a few last bits": lambda rng: np.append(
+        rng.random(1990), 1 + rng.random(10) / 1e13
+    ),
+    "only last bits": lambda rng: 1 + rng.integers(0, 900, 2000) * 2.0**-52,
+    "gaps": lambda rng: np.where(rng.random(2000) < 0.3, np.nan, rng.random(2000)),
+}
+
+
+@pytest.mark.parametrize("kind", AWKWARD_COLUMNS)
+def test_orders_and_ranks_follow_the_values(kind):
+    rng = np.random.default_rng(0)
+    values, y = AWKWARD_COLUMNS[kind](rng), rng.integers(0, 3, 2000)
+    dataset = Dataset(read_examples(values[:, None], y, audit=False)[0])
+    rows, tags = dataset.orders["row"][2000:], dataset.orders["tag"][2000:]
+    assert_array_equal(values[rows], np.sort(values))
+    assert_array_equal(tags % 4, y[rows])
+    is_tie = values[rows][1:] == values[rows][:-1]
+    assert_array_equal(np.diff(tags // 4) == 0, is_tie)
+    assert dataset.has_ties[0] == is_tie.any()
+
+
+@pytest.mark.parametrize("n_thresholds", [1, 2, 40, 3000])
+@pytest.mark.parametrize("kind", AWKWARD_COLUMNS)
+def test_neighbours_are_those_of_a_sorted_column(kind, n_thresholds):
+    rng = np.random.default_rng(0)
+    values = AWKWARD_COLUMNS[kind](rng)
+    distinct = np.unique(values[~np.isnan(values)])
+    low, high = rng.choice(distinct[:-1], (2, n_thresholds))
+    thresholds = np.sort(
+        np.where(rng.random(n_thresholds) < 0.5, low, low / 2 + high / 2)
+    )
+    below, above = find_neighbours(values, thresholds)
+    n_below = distinct.searchsorted(thresholds, "right")
+    assert_array_equal(below, distinct[n_below - 1])
+    assert_array_equal(above, distinct[n_below])
+
+
+@pytest.mark.filterwarnings("ignore:.*to be expected")
+@pytest.mark.parametrize("training_gaps", [0, 0.02])
+def test_hopping_down_thresholds_ends_where_a_walk_does(training_gaps):
+    rng = np.random.default_rng(0)
+    X, new = rng.normal(size=(2, 700, 4))
+    X[rng.random(X.shape) < training_gaps] = np.nan
+    new[rng.random(X.shape) < 0.1] = np.nan
+    model = ID3Classifier(min_samples_leaf=40 if training_gaps else 1)
+    tree = model.fit(X, rng.integers(0, 3, 700)).tree_
+    assert (tree.cuts.lengths == (tree.feature >= 0)).all()
+
+    def walk(row, node=0):
+        while not tree.is_leaf(node):
+            x, (cut,) = row[tree.feature[node]], tree.cuts[node]["threshold"]
+            branch = tree.default_branch[node] if np.isnan(x) else int(x > cut)
+            if branch < 0:
+                break
+            node = tree.children(node)[branch]
+        return node
+
+    assert_array_equal(model.apply(new), [walk(row) for row in new])
