@@ -5,9 +5,10 @@ median of as many runs as start within five seconds, or thirty for calls timed i
 """
 
 import argparse
+from pathlib import Path
 
 from benchmarks.report import print_environment, print_not_found
-from benchmarks.speed import costs, versus
+from benchmarks.speed import builds, costs, versus
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.measure import CAN_MEASURE_MEMORY
 from benchmarks.speed.peers import BOOSTERS, YDF, installed
@@ -23,6 +24,8 @@ SECTIONS = {
     "threads": costs.threads,
     "scale": costs.scale,
     "memory": costs.memory,
+    "build": builds.other_build,
+    "bypass": builds.store_bypass,
 }
 PACKAGES = ["sklearn_id3", "scikit-learn", "numpy", "pandas", "pyarrow"]
 PEER_PACKAGES = ["ydf", "lightgbm", "xgboost", "xgboost-cpu"]
@@ -37,6 +40,11 @@ def main() -> None:
     parser.add_argument(
         "--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="default: all"
     )
+    parser.add_argument(
+        "--against",
+        type=Path,
+        help="another build of sklearn_id3: its folder, or an interpreter that has it",
+    )
     args = parser.parse_args()
 
     print_environment(PACKAGES + PEER_PACKAGES)
@@ -46,9 +54,10 @@ def main() -> None:
         print("Memory is left out: it is measured only on Linux.")
     if args.quick:
         print("Quick run: the targets are meant for the full-size tables.")
-    bench = Bench(quick=args.quick)
+    bench = Bench(quick=args.quick, other_build=args.against)
     for name in args.only:
-        SECTIONS[name](bench)
+        if name != "build" or args.against:
+            SECTIONS[name](bench)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,9 @@ def fit_pruned(X: pd.DataFrame, y: np.ndarray) -> PrunedID3Classifier:
 class Bench:
     """One run; a quick one has small tables and repeats less."""
 
-    def __init__(self, *, quick: bool) -> None:
+    def __init__(self, *, quick: bool, other_build: Path | None = None) -> None:
+        self.other_build = other_build
+        self.rounds = range(1 if quick else 7)
         self._quick = quick
         self._budget = 0.1 if quick else 5
         self._tables: dict[str, Table] = {}

@@ -87,7 +87,7 @@ def scale(bench: Bench) -> Iterator[Row]:
 )
 def memory(bench: Bench) -> Iterator[Row]:
     """Measure each fit in a process of its own."""
-    limits = {"W1": 250, "W2": None, "W3": None}
+    limits = {"W1": 250, "W2": 48, "W3": None}
     for name, limit in limits.items() if CAN_MEASURE_MEMORY else ():
         X, y = bench.table(name)
         sizes = [X.memory_usage(deep=True).sum() + y.nbytes]
