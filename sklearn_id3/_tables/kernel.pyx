@@ -11,32 +11,38 @@ ctypedef fused Code:
     int16_t
     int32_t
 
+ctypedef fused OldCode:
+    int8_t
+    int16_t
+    int32_t
+
 cdef enum:
-    TOGETHER = 8  # searches that advance in step, so that their loads overlap
+    # Rows that advance in step. One by one, each load would wait for the last store.
+    TOGETHER = 8
 
 
 def tally(const Code[::1] codes, int64_t[::1] counts):
-    """Add up the rows of each code, gaps first. Return whether all codes fit."""
-    cdef Py_ssize_t i
-    cdef size_t place, n_places = counts.shape[0]
-    for i in range(codes.shape[0]):
-        place = codes[i] + 1
-        if place >= n_places:
-            return False
-        counts[place] += 1
-    return True
+    """Add up the rows of each code, gaps first. The codes must fit."""
+    cdef Py_ssize_t places[TOGETHER]
+    cdef Py_ssize_t i, k, n = codes.shape[0]
+    cdef int64_t* of_code = &counts[0] + 1
+    with nogil:
+        for i in range(n // TOGETHER):
+            for k in range(TOGETHER):
+                places[k] = codes[i * TOGETHER + k]
+            for k in range(TOGETHER):
+                of_code[places[k]] += 1
+        for i in range(n - n % TOGETHER, n):
+            of_code[codes[i]] += 1
 
 
-def recode(const int32_t[::1] old, const Code[::1] new_of, Code[::1] new):
-    """Translate codes by a table whose first entry is for gaps."""
+def recode(const OldCode[::1] old, const Code[::1] new_of, Code[::1] new):
+    """Translate codes, which must fit, by a table whose first entry is for gaps."""
     cdef Py_ssize_t i
-    cdef size_t place, n_places = new_of.shape[0]
-    for i in range(old.shape[0]):
-        place = old[i] + 1
-        if place >= n_places:
-            return False
-        new[i] = new_of[place]
-    return True
+    cdef const Code* of_code = &new_of[0] + 1
+    with nogil:
+        for i in range(old.shape[0]):
+            new[i] = of_code[old[i]]
 
 
 def find_bins(
@@ -79,13 +85,21 @@ def add_amounts(
     const double[:, ::1] amounts,
 ):
     """Add each listed row's amounts to its cell: ``first + offset + code * step``."""
-    cdef Py_ssize_t i, k, n_amounts = amounts.shape[1]
+    cdef Py_ssize_t places[TOGETHER]
+    cdef Py_ssize_t i, k, start, n = rows.shape[0], n_amounts = amounts.shape[1]
+    cdef Py_ssize_t n_in_step = n - n % TOGETHER if n_amounts == 1 else 0
     cdef double* cell
     with nogil:
-        for i in range(rows.shape[0]):
+        cell = &cells[0, 0] + offset
+        for start in range(n_in_step // TOGETHER):
+            for k in range(TOGETHER):
+                i = start * TOGETHER + k
+                places[k] = firsts[i] + codes[rows[i]] * step
+            for k in range(TOGETHER):
+                cell[places[k]] += 1  # a lone amount counts rows
+        for i in range(n_in_step, n):
             cell = &cells[firsts[i] + offset + codes[rows[i]] * step, 0]
-            cell[0] += amounts[i, 0]
-            for k in range(1, n_amounts):
+            for k in range(n_amounts):
                 cell[k] += amounts[i, k]
 
 

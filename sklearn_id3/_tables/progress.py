@@ -1,10 +1,12 @@
 """Run passes under a progress bar."""
 
 import sys
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
 
 from .._extras import import_extra
-from .sources.source import Batches, Job, Result
+from .sources.source import Batches, Job, Report, Result
 
 _QUIET_SECONDS = 2  # shorter fits show no bar unless they are asked to
 
@@ -20,25 +22,27 @@ class Progress:
         self.n_rows: int | None = None
         self._n_passes = 0
         self._is_shown = _is_watched() if is_wanted is None else is_wanted
-        self._quiet_seconds = 0 if is_wanted else _QUIET_SECONDS
+        self._shown_from = monotonic() + (0 if is_wanted else _QUIET_SECONDS)
 
     def run(self, batches: Batches, job: Job[Result], purpose: str) -> Result:
         self._n_passes += 1
-        if not self._is_shown:
-            return batches.fold(job, lambda n_rows: None)
-        bar: Any = import_extra("tqdm", "parquet").tqdm(
-            desc=f"Pass {self._n_passes}, {purpose}",
-            total=self.n_rows,
+        with self.show(f"Pass {self._n_passes}, {purpose}", self.n_rows) as report:
+            return batches.fold(job, report)
+
+    @contextmanager
+    def show(self, title: str, n_rows: int | None) -> Iterator[Report]:
+        if not self._is_shown or n_rows == 0:
+            yield lambda n_done: None
+            return
+        with import_extra("tqdm", "parquet").tqdm(
+            desc=title,
+            total=n_rows,
             unit=" rows",
             unit_scale=True,
             leave=False,
-            delay=self._quiet_seconds,
-        )
-        with bar:
-            result = batches.fold(job, bar.update)
-            elapsed = bar.format_dict["elapsed"]
-        self._quiet_seconds = max(self._quiet_seconds - elapsed, 0)
-        return result
+            delay=max(self._shown_from - monotonic(), 0),
+        ) as bar:
+            yield bar.update
 
 
 def _is_watched() -> bool:

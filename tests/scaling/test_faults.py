@@ -13,9 +13,9 @@ from sklearn.tree import DecisionTreeClassifier
 from table_cases import fit_in_memory, labelled, pa, pq, write_parts
 
 from sklearn_id3 import ID3Classifier, ID3Regressor, PrunedID3Classifier, fit_table
-from sklearn_id3._tables import progress
+from sklearn_id3._tables import progress, shelf
+from sklearn_id3._tables.growing import gathering
 from sklearn_id3._tables.growing.passes import PassJob
-from sklearn_id3._tables.sources import stream
 
 duckdb = pytest.importorskip("duckdb")
 
@@ -168,18 +168,19 @@ def test_a_tree_that_peels_is_given_up_early(tmp_path, capsys):
     )
 
 
-def test_no_pass_gathers_more_than_memory_allows(tmp_path, monkeypatch):
-    run, gathered = PassJob.run, []
+def test_no_more_rows_are_held_than_memory_allows(tmp_path, monkeypatch):
+    join, held = gathering._joined, []
 
-    def watched(job, batches):
-        found = run(job, batches)
-        gathered.append(sum(len(rows.targets) for rows in found.gathered))
-        return found
+    def watched(pieces):
+        rows, ends = join(pieces)
+        held.append(sum(array.nbytes for array in [*rows.columns, rows.targets]))
+        return rows, ends
 
-    monkeypatch.setattr(PassJob, "run", watched)
+    monkeypatch.setattr(gathering, "_joined", watched)
     source = write_parts(labelled(n_rows=3000), tmp_path)
     fit_table(ID3Classifier(max_depth=6), source, "y", memory="40kB")
-    assert 0 < max(gathered) * 8 * 8 <= 40_000  # even as eight columns of floats
+    assert len(held) > 1
+    assert max(held) <= 40_000 / 4
 
 
 def test_ctrl_c_leaves_nothing(folder, tmp_path, monkeypatch):
@@ -194,7 +195,7 @@ def test_ctrl_c_leaves_nothing(folder, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return run(job, batches)
 
-    monkeypatch.setattr(stream, "TemporaryFile", opened)
+    monkeypatch.setattr(shelf, "TemporaryFile", opened)
     monkeypatch.setattr(PassJob, "run", interrupted)
     with pytest.raises(KeyboardInterrupt):
         fit_table(ID3Classifier(), folder, "y", memory=1)

@@ -17,12 +17,14 @@ from ..._tree.builder import graft
 from ..._tree.tree import Tree
 from ..reading.codebook import changed
 from ..reading.profile import Profile
+from ..shelf import Shelf, open_shelf
 from ..sources.source import Batches, Encode, Source
+from ..sources.stream import Stream
 from .cells import Layout, NodeCounts
-from .passes import Found, PassJob, Routes, Share, by_node, join_rows
+from .gathering import Gathering
+from .passes import Found, PassJob, Routes, Share
 from .planner import Planner
 
-_NO_NODES = np.empty(0, np.intp)
 _SURELY = 1 - 1e-9  # nearer a limit than this, the splitter is asked
 
 
@@ -36,39 +38,50 @@ class Learner:
     threads: Threads
     share: Share | None = None
 
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.batches, Stream)
+
     def count_root(self) -> NodeCounts:
-        Planner(self.profile, self.layout).most_counted()
-        found = self._run(self._root(), np.zeros(1, np.intp), _NO_NODES, "counting")
+        Planner(self.profile, self.layout).most_counted()  # refuses too large a table
+        found = self._run(self._root(), np.zeros(1, np.intp), Gathering([], Shelf()))
         return self._read(found.cells[0])
 
     def grow(self, settings: Settings) -> Tree:
         """As `grow`, but that a binned column's values are its bins' least."""
-        planner = Planner(self.profile, self.layout, settings.max_depth)
+        planner = Planner(self.profile, self.layout, settings.max_depth, self.is_local)
         # Finished subtrees are kept aside, since workers need only the way to the rest.
         top, finished = self._root(), dict[int, Tree]()
         open_rows = {0: self.profile.n_rows}
         while open_rows:
             nodes, n_rows = np.array(list(open_rows.items())).T
-            counted, gathered = (
-                nodes[i] for i in planner.plan(n_rows, top.depth[nodes])
-            )
-            purpose = f"level {top.depth[np.append(counted, gathered)].max() + 1}"
-            found = self._run(top, counted, gathered, purpose)
-            if top.node_count > 1 and (found.n_rows[nodes] != n_rows).any():
-                raise changed("rows take other branches than they did")
-            if not found.n_rows.any():
-                break  # the share is empty
-
-            splits = {}
-            for node, cells in zip(counted.tolist(), found.cells, strict=True):
-                splits[node] = self._split(self._read(cells), settings, top.depth[node])
-            pieces = found.gathered
-            del found
-            if len(gathered):
-                for node, rows in zip(
-                    gathered.tolist(), by_node(join_rows(pieces)), strict=True
-                ):
-                    finished[node] = self._finish(rows, settings, top.depth[node])
+            branching = (top.node_count - 1) / max(top.node_count - top.n_leaves, 1)
+            counted, groups = planner.plan(n_rows, top.depth[nodes], max(branching, 2))
+            with open_shelf(on_disk=len(groups) > 1) as shelf:
+                gathering = Gathering([nodes[group] for group in groups], shelf)
+                found = self._run(top, nodes[counted], gathering)
+                if not found.n_rows.any():
+                    break  # the share is empty
+                if top.node_count > 1 and (found.n_rows[nodes] != n_rows).any():
+                    raise changed("rows take other branches than they did")
+                splits = {
+                    node: self._split(self._read(cells), settings, top.depth[node])
+                    for node, cells in zip(
+                        nodes[counted].tolist(), found.cells, strict=True
+                    )
+                }
+                tickets, n_gathered = found.tickets, found.n_rows[gathering.nodes].sum()
+                del found
+                with self.profile.progress.show(
+                    "Growing subtrees", n_gathered
+                ) as report:
+                    by_node = gathering.by_node(tickets)
+                    for node in gathering.nodes.tolist():
+                        finished[node] = self._finish(
+                            next(by_node), settings, top.depth[node]
+                        )
+                        report(open_rows[node])
+                    del by_node
 
             grown = graft(top, {node: stump for node, (stump, _) in splits.items()})
             moved = _moved(top, grown).tolist()
@@ -88,13 +101,12 @@ class Learner:
         leaf = grow(totals, Settings(CRITERIA["error"], max_depth=0))
         return replace(leaf, features=ranked_features(self.profile.totals.features))
 
-    def _run(
-        self, tree: Tree, counted: NDArray[Any], gathered: NDArray[Any], purpose: str
-    ) -> Found:
+    def _run(self, tree: Tree, counted: NDArray[Any], gathering: Gathering) -> Found:
         codebook, is_first = self.profile.codebook, tree.node_count == 1
         routes = Routes.of(tree, codebook.codings)
-        job = PassJob(routes, self.layout, counted, gathered, self.share, is_first)
-        found = self.profile.progress.run(self.batches, job, purpose)
+        job = PassJob(routes, self.layout, counted, gathering, self.share, is_first)
+        level = tree.depth[np.append(counted, gathering.nodes)].max() + 1
+        found = self.profile.progress.run(self.batches, job, f"level {level}")
         for coding, tally in zip(
             [*codebook.codings, codebook.labels], found.tallies, strict=False
         ):

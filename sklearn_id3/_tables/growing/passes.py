@@ -1,17 +1,19 @@
 """One pass: send the rows down the tree so far, to count some and gather others."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from operator import add
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._learning.examples import BY_ROW, Examples
+from ..._learning.examples import Examples
 from ..._tree.tree import Tree
 from ..reading.codebook import Coded, Coding
 from ..reading.summaries import count_codes
 from .cells import Cells, Layout
+from .gathering import Gathering
 
 Share = Callable[[Any], Any]  # picks the rows that take part
 
@@ -51,8 +53,8 @@ class Found:
     n_rows: NDArray[np.int64]
     """That end at each node."""
     cells: Cells
-    gathered: list[Examples]
-    """Their `positions` number their nodes among those gathered."""
+    tickets: list[list[Any]]
+    """For the gathered rows, by group."""
     tallies: list[NDArray[np.int64]]
     """If asked for, the rows of each code of each column, and of each class."""
     checksum: int
@@ -63,7 +65,7 @@ class PassJob:
     routes: Routes
     layout: Layout
     counted: NDArray[np.intp]
-    gathered: NDArray[np.intp]
+    gathering: Gathering
     share: Share | None
     tallies_codes: bool
 
@@ -75,15 +77,15 @@ class PassJob:
         ]
         tallies = [np.zeros(n, np.int64) for n in lengths if self.tallies_codes]
         n_rows, checksum = np.zeros(n_nodes, np.int64), 0
-        cells, gathered = layout.empty(len(self.counted)), []
-        table_of, group_of = (
-            _numbers(n, n_nodes) for n in (self.counted, self.gathered)
-        )
+        cells = layout.empty(len(self.counted))
+        tickets: list[list[Any]] = [[] for _ in self.gathering.groups]
+        table_of = _numbers(self.counted, n_nodes)
+        number_of = _numbers(self.gathering.nodes, n_nodes)
         for batch in batches:
             for tally, codes in zip(
                 tallies, [*batch.columns, batch.targets], strict=False
             ):
-                tally += count_codes(codes, len(tally) - 1, "A batch")
+                tally += count_codes(codes, len(tally) - 1)
             checksum += batch.checksum
             batch = batch if self.share is None else self.share(batch)
             ends = self.routes.route(batch)
@@ -92,43 +94,18 @@ class PassJob:
                 tables = table_of.take(ends)
                 rows = np.flatnonzero(tables >= 0)
                 layout.add(cells, batch, rows, tables[rows])
-            if len(self.gathered):
-                groups = group_of.take(ends)
-                rows = np.flatnonzero(groups >= 0)
-                gathered.append(
-                    replace(batch, positions=groups, held_out=None).take(rows)
-                )
-        return Found(n_rows, cells, gathered, tallies, checksum)
+            if tickets:
+                self.gathering.add(tickets, batch, number_of.take(ends))
+        return Found(n_rows, cells, tickets, tallies, checksum)
 
     def merge(self, one: Found, other: Found) -> Found:
         return Found(
             one.n_rows + other.n_rows,
             self.layout.merge(one.cells, other.cells),
-            one.gathered + other.gathered,
+            list(map(add, one.tickets, other.tickets)),
             list(map(np.add, one.tallies, other.tallies)),
             one.checksum + other.checksum,
         )
-
-
-def join_rows(pieces: list[Examples]) -> Examples:
-    """Join gathered rows, and empty the list so that they are held but once."""
-    columns = list(map(np.concatenate, zip(*(p.columns for p in pieces), strict=True)))
-    fields = {
-        name: np.concatenate([getattr(piece, name) for piece in pieces])
-        for name in BY_ROW
-        if getattr(pieces[0], name) is not None
-    }
-    joined = replace(pieces[0], columns=columns, **fields)
-    pieces.clear()
-    return joined
-
-
-def by_node(rows: Examples) -> Iterator[Examples]:
-    """Divide joined rows among their nodes."""
-    assert rows.positions is not None
-    order = rows.positions.argsort(kind="stable")
-    ends = np.cumsum(np.bincount(rows.positions))
-    return map(replace(rows, positions=None).take, np.split(order, ends[:-1]))
 
 
 def _numbers(nodes: NDArray[np.intp], n_nodes: int) -> NDArray[Any]:

@@ -4,6 +4,7 @@ The choice changes the work, never the tree.
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,14 @@ MOST_PASSES = 200
 # Gathering ends a node's passes, but leaves the workers idle. So large nodes are
 # gathered only when this many passes would gather all.
 _FEW_PASSES = 6
-_BYTES_PER_SPLIT = 200_000  # counting a node costs as much as gathering this, at least
-# What growth in memory takes for a row, and for each column that it sorts.
-_GROWTH_BYTES_PER_ROW, _GROWTH_BYTES_PER_SORTED = 120, 20
+_MOST_GROUPS = 64  # that one pass sorts onto the disk
+_BYTES_PER_SPLIT = 400_000  # counting a node takes as long as growing on this much
+# What growth in memory takes for a row, beyond a byte for each column.
+_GROWTH_BYTES, _SCAN_BYTES, _BYTES_PER_SORTED = 64, 80, 16
 _DENSE_CODES = 256
-_TREND_LEVELS = 8
+_TREND_LEVELS = 16
+
+Positions = NDArray[np.intp]
 
 
 @dataclass
@@ -30,58 +34,78 @@ class Planner:
     profile: Profile
     layout: Layout
     max_depth: int = NO_DEPTH_LIMIT
+    is_local: bool = False
+    """Whether gathered rows can go to the disk as they come."""
     _largest: list[tuple[int, int]] = field(default_factory=list)
     """For each pass, the depth and the rows of the largest open node."""
 
-    @property
-    def row_bytes(self) -> int:
-        """Codes, a target, amounts, and a node's number with its sorted position."""
-        n_amounts = len(self.layout.amounts) - 1
-        target = 4 if self.layout.n_classes else 8
-        return (
-            sum(c.dtype.itemsize for c in self.profile.codings)
-            + target
-            + 8 * n_amounts
-            + 6
-        )
+    @cached_property
+    def most_in_a_group(self) -> int:
+        """A row has codes, a target, amounts, its node's number and a sorted place."""
+        codes = sum(coding.dtype.itemsize for coding in self.profile.codings)
+        row = codes + (4 if self.layout.n_classes else 8) + 8 * len(self.layout.amounts)
+        return self.profile.budget.for_rows // row
 
-    @property
-    def most_gathered(self) -> int:
-        return self.profile.budget.for_rows // self.row_bytes
-
-    @property
+    @cached_property
     def most_in_a_node(self) -> int:
+        most = self.profile.budget.for_growth // self._growth_bytes
+        return min(most, self.most_in_a_group)
+
+    @cached_property
+    def _growth_bytes(self) -> int:
+        codings = self.profile.codings
         n_sorted = sum(
             c.bins is not None or c.feature.ordered or c.n_codes > _DENSE_CODES
-            for c in self.profile.codings
+            for c in codings
         )
-        row = (
-            2 * self.row_bytes
-            + _GROWTH_BYTES_PER_ROW
-            + _GROWTH_BYTES_PER_SORTED * n_sorted
-        )
-        return min(self.profile.budget.for_growth // row, self.most_gathered)
+        for_sorted = n_sorted and _SCAN_BYTES + _BYTES_PER_SORTED * n_sorted
+        return _GROWTH_BYTES + len(codings) + for_sorted
+
+    @property
+    def _most_gathered(self) -> int:
+        return self.most_in_a_group * (_MOST_GROUPS if self.is_local else 1)
 
     def plan(
-        self, n_rows: NDArray[Any], depths: NDArray[Any]
-    ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Return the positions of the open nodes to count, and of those to gather."""
+        self, n_rows: NDArray[Any], depths: NDArray[Any], branching: float
+    ) -> tuple[Positions, list[Positions]]:
+        """Return which open nodes to count, and groups of those to gather.
+
+        `branching` is the mean number of branches of the splits so far.
+        """
         rising = n_rows.argsort(kind="stable")
         n_rows, depths = n_rows[rising], depths[rising]
-        few_passes = _FEW_PASSES * self.most_gathered
-        fits = n_rows <= self.most_in_a_node
-        is_small = fits & (
-            n_rows * self.row_bytes <= self.layout.bytes_per_node + _BYTES_PER_SPLIT
+        # How many nodes could be counted in the time that growing each would take.
+        worth = (
+            n_rows
+            * self._growth_bytes
+            / (self.layout.bytes_per_node + _BYTES_PER_SPLIT)
         )
-        wanted = fits if n_rows.sum() <= few_passes else is_small
-        is_gathered = wanted & (np.cumsum(n_rows) <= self.most_gathered)
+        to_count = branching ** np.minimum(self.max_depth - depths - 1, 40.0)
+        fits = n_rows <= self.most_in_a_node
+        few_passes = _FEW_PASSES * self._most_gathered
+        wanted = fits & (worth <= to_count)
+        if fits.all() and n_rows.sum() <= self.most_in_a_node:
+            wanted = fits
+        elif n_rows[wanted].sum() > few_passes:
+            wanted = fits & (worth <= 1)
+        is_gathered = wanted & (np.cumsum(n_rows * wanted) <= self._most_gathered)
 
-        waits = is_small if n_rows[is_small].sum() <= few_passes else is_gathered
-        counted = np.flatnonzero(~is_gathered & ~waits)[::-1]
+        waits = wanted if n_rows[wanted].sum() <= few_passes else is_gathered
+        counted = np.flatnonzero(~waits)[::-1]
         if len(counted):
             counted = counted[: self.most_counted()]
         self._check_passes(n_rows, depths)
-        return rising[counted], rising[is_gathered]
+        return rising[counted], self._grouped(rising[is_gathered], n_rows[is_gathered])
+
+    def _grouped(self, nodes: Positions, n_rows: NDArray[Any]) -> list[Positions]:
+        groups, start, before = [], 0, np.append(0, np.cumsum(n_rows))
+        while start < len(nodes):
+            stop = (
+                before.searchsorted(before[start] + self.most_in_a_group, "right") - 1
+            )
+            groups.append(nodes[start:stop])
+            start = int(stop)
+        return groups
 
     def most_counted(self) -> int:
         if most := self.profile.budget.for_counts // self.layout.bytes_per_node:
@@ -100,7 +124,7 @@ class Planner:
         """Give up as soon as it is plain that the passes would be too many."""
         self._largest.append((int(depths[-1]), int(n_rows[-1])))
         for_width = np.minimum(
-            n_rows / max(self.most_gathered, 1),
+            n_rows / max(self._most_gathered, 1),
             self.layout.bytes_per_node / self.profile.budget.for_counts,
         ).sum()
         for_depth = self._levels_to_go()
@@ -119,15 +143,9 @@ class Planner:
         )
 
     def _levels_to_go(self) -> float:
-        """Say when the largest node will fit in memory, if it shrinks as it has.
-
-        Now and then a split on noise does cut a node well, so only its last two
-        stretches of levels together are taken for a trend.
-        """
+        """Say when the largest node will fit in memory, if it shrinks as it has."""
         depth, n_rows = self._largest[-1]
-        earlier = [
-            pair for pair in self._largest if pair[0] <= depth - 2 * _TREND_LEVELS
-        ]
+        earlier = [pair for pair in self._largest if pair[0] <= depth - _TREND_LEVELS]
         if not earlier or n_rows <= self.most_in_a_node:
             return 0
         peeled = (earlier[-1][1] - n_rows) / (depth - earlier[-1][0])

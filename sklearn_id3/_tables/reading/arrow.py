@@ -68,7 +68,7 @@ def read_in_full(column: Any, kind: Kind, subject: str) -> Ordered:
     return read_ordered(to_array(column), kind, subject)
 
 
-def read_codes(column: Any) -> tuple[NDArray[np.int32], Any]:
+def read_codes(column: Any) -> tuple[NDArray[Any], Any]:
     """Return codes, with -1 for a null, and the Arrow array that they index."""
     if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
         return np.arange(len(column), dtype=np.int32), column  # Arrow cannot hash them
@@ -79,9 +79,14 @@ def read_codes(column: Any) -> tuple[NDArray[np.int32], Any]:
     encoded = (
         column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
     )
-    codes = encoded.indices.cast(pa.int32())
-    codes = codes.fill_null(-1) if codes.null_count else codes
-    return codes.to_numpy(), encoded.dictionary
+    indices, levels = encoded.indices, encoded.dictionary
+    if indices.type not in (pa.int8(), pa.int16()):
+        indices = indices.cast(pa.int32())
+    codes = (indices.fill_null(-1) if indices.null_count else indices).to_numpy()
+    # The kernel trusts codes, and Arrow does not check them.
+    if len(codes) and not -1 <= codes.min() <= codes.max() < len(levels):
+        raise ValueError("A column has codes outside its dictionary. Write it again.")
+    return codes, levels
 
 
 def read_values(column: Any, subject: str) -> list[Any]:

@@ -1,6 +1,7 @@
 """Turn batches into codes: positions among each column's categories or bins."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..._estimators.examples import Weighing
 from ..._features.feature import GAP, UNSEEN, Feature
 from ..._input.columns import subject_of
 from ..._input.encoding import codes_of
-from ..._learning.examples import Examples
+from ..._learning.examples import BY_ROW, Examples
 from ..kernel import find_bins, recode
 from .arrow import kind_of_arrow, read_codes, read_floats, read_values
 from .outcomes import checksum, read_numbers
@@ -30,6 +31,19 @@ class Coded(Examples):
 
     def __len__(self) -> int:
         return len(self.targets)
+
+    def change(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> "Coded":
+        """Do the same to every array that has an entry for each row."""
+        held = {name: getattr(self, name) for name in BY_ROW}
+        fields: Any = {name: change(a) for name, a in held.items() if a is not None}
+        columns = list(map(change, self.columns))
+        return replace(self, columns=columns, held_out=None, **fields)
+
+    def take(self, rows: NDArray[Any]) -> "Coded":
+        return self.change(lambda array: array.take(rows))
+
+    def between(self, start: int, stop: int) -> "Coded":
+        return self.change(lambda array: array[start:stop])
 
 
 @dataclass(frozen=True)
@@ -63,8 +77,10 @@ class Coding:
         if bins is None:
             old, levels = read_codes(column)
             new_of = [GAP, *codes_of(self.feature, read_values(levels, subject))]
-            is_known = recode(old, np.array(new_of, self.dtype), codes)
-            is_known &= UNSEEN not in new_of or codes.min() != UNSEEN
+            if old.dtype == self.dtype and new_of == list(range(GAP, len(levels))):
+                return old
+            recode(old, np.array(new_of, self.dtype), codes)
+            is_known = UNSEEN not in new_of or codes.min() != UNSEEN
         elif is_known := kind_of_arrow(column.type) == self.feature.kind:
             values = read_floats(column, self.feature.kind, subject)
             if len(bins):

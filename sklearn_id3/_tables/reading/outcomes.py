@@ -59,10 +59,10 @@ def read_batch_weights(column: Any) -> NDArray[np.float64]:
     return weights
 
 
-def read_labels(column: Any) -> tuple[NDArray[np.int32], list[Any]]:
+def read_labels(column: Any) -> tuple[NDArray[np.intp], list[Any]]:
     """Return positions in a list of canonical labels, which starts with a gap."""
     codes, levels = read_codes(column)
-    return codes + 1, [None, *read_values(levels, "y")]
+    return codes.astype(np.intp) + 1, [None, *read_values(levels, "y")]
 
 
 def read_numbers(column: Any, name: Any) -> NDArray[np.float64]:

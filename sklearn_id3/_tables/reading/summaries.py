@@ -22,7 +22,7 @@ class CategorySummary:
 
     def add(self, column: Any, subject: str) -> None:
         codes, levels = read_codes(column)
-        counts = count_codes(codes, len(levels), subject)[1:]
+        counts = count_codes(codes, len(levels))[1:]
         if getattr(column.type, "ordered", False):
             self.orders.add(tuple(read_values(levels, subject)))
         if not counts.all():
@@ -92,9 +92,8 @@ def start_summary(type_: Any, is_declared: bool, most_spans: int) -> Summary | N
     return OrderedSummary(Spans(most_spans))
 
 
-def count_codes(codes: NDArray[Any], n_codes: int, subject: str) -> NDArray[np.int64]:
+def count_codes(codes: NDArray[Any], n_codes: int) -> NDArray[np.int64]:
     """Return the rows of each code, gaps first."""
     counts = np.zeros(n_codes + 1, np.int64)
-    if not tally(codes, counts):
-        raise ValueError(f"{subject} has codes outside its dictionary. Write it again.")
+    tally(codes, counts)
     return counts

@@ -129,7 +129,7 @@ class Side:
         parts = (batch.held_out if self.is_held_out else 1 - batch.held_out).astype(
             float
         )
-        rows = replace(batch, held_out=None).take(kept := np.flatnonzero(parts))
+        rows = batch.take(kept := np.flatnonzero(parts))
         if not self.divides_rows:
             return rows
         parts, squared = parts[kept], rows.squared_weights

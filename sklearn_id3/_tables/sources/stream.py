@@ -1,12 +1,11 @@
 """A source that this process reads, a batch at a time."""
 
-import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
+from ..shelf import open_shelf
 from .source import Encode, Job, Report, Result
 
 
@@ -27,22 +26,13 @@ class Stream:
         if not keep:
             yield Stream(lambda: map(encode, self.read()))
             return
-        # The file has no name, so it goes with the process, however that ends.
-        with TemporaryFile() as file:
-            yield Stream(_Spool(map(encode, self.read()), file).read)
+        unread, tickets = map(encode, self.read()), list[Any]()
 
+        def read_and_keep() -> Iterator[Any]:
+            yield from map(shelf.get, tickets)
+            for batch in unread:
+                tickets.append(shelf.put(batch))
+                yield batch
 
-class _Spool:
-    """Batches that are written to a file as they are first read."""
-
-    def __init__(self, batches: Iterator[Any], file: IO[bytes]) -> None:
-        self._unread, self._file, self._n_written = batches, file, 0
-
-    def read(self) -> Iterator[Any]:
-        self._file.seek(0)
-        for _ in range(self._n_written):
-            yield pickle.load(self._file)
-        for batch in self._unread:
-            pickle.dump(batch, self._file, protocol=5)
-            self._n_written += 1
-            yield batch
+        with open_shelf() as shelf:
+            yield Stream(read_and_keep)

@@ -1,0 +1,69 @@
+"""Gather the rows of some nodes, in groups that each fit in memory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._learning.examples import BY_ROW
+from ..reading.codebook import Coded
+from ..shelf import Shelf
+
+
+@dataclass(frozen=True)
+class Gathering:
+    """The nodes are numbered through all groups, and rows carry that as `positions`."""
+
+    groups: Sequence[NDArray[np.intp]]
+    shelf: Shelf
+
+    @property
+    def nodes(self) -> NDArray[np.intp]:
+        return np.concatenate([np.empty(0, np.intp), *self.groups])
+
+    def add(
+        self, tickets: list[list[Any]], batch: Coded, numbers: NDArray[Any]
+    ) -> None:
+        """Shelve the rows whose node has a number, and note a ticket for each group."""
+        rows = np.flatnonzero(numbers >= 0)
+        rows = rows.take(numbers.take(rows).argsort(kind="stable"))
+        taken = replace(batch, positions=numbers).take(rows)
+        firsts = np.cumsum([0, *map(len, self.groups)])
+        bounds = numbers.take(rows).searchsorted(firsts)
+        for own, (start, stop) in zip(tickets, pairwise(bounds), strict=True):
+            if start < stop:
+                own.append(self.shelf.put(taken.between(start, stop)))
+
+    def by_node(self, tickets: list[list[Any]]) -> Iterator[Coded]:
+        """Yield each node's rows. The tickets are used up, to free their memory."""
+        for own in tickets:
+            pieces = list(map(self.shelf.get, own))
+            own.clear()
+            rows, ends = _joined(pieces)
+            del pieces
+            for start, stop in pairwise([0, *ends]):
+                yield rows.between(start, stop)
+            del rows
+
+
+def _joined(pieces: list[Any]) -> tuple[Coded, list[int]]:
+    """Return the rows in the order of their nodes, and where each node's end."""
+    numbers = np.concatenate([piece.positions for piece in pieces])
+    order = numbers.argsort(kind="stable")
+
+    def join(arrays: Any) -> NDArray[Any]:
+        return np.concatenate(arrays).take(order)
+
+    columns = list(map(join, zip(*(p.columns for p in pieces), strict=True)))
+    first = replace(pieces[0], positions=None)
+    fields = {
+        name: join([getattr(piece, name) for piece in pieces])
+        for name in BY_ROW
+        if getattr(first, name) is not None
+    }
+    in_order = numbers.take(order)
+    ends = np.flatnonzero(in_order[1:] != in_order[:-1]) + 1
+    return replace(first, columns=columns, **fields), [*ends.tolist(), len(order)]
