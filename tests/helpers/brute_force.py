@@ -233,8 +233,8 @@ class BruteForce:
             return 0
         rows = [i for part in parts for i in part]
         classes = [[i for i in rows if self.y[i] == k] for k in set(self.y)]
-        n_large = sum(self.size(members) >= 20 for members in classes)
-        return (log2(ways) + 2 * max(n_large - 2, 0) * (len(parts) - 1)) / self.size(
+        n_counted = sum(min(self.size(members) / 6, 1) for members in classes)
+        return (log2(ways) + 2 * max(n_counted - 2, 0) * (len(parts) - 1)) / self.size(
             rows
         )
 

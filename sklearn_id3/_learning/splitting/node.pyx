@@ -10,10 +10,10 @@ import numpy as np
 # Decreases tie within this share of the largest possible, plus the formulas' rounding.
 cdef double TIE = 1e-10
 cdef double ROUNDING = 1e-14
-# By chance alone, each further class of some size adds about 0.7 bits to a branch's
-# gain, and more to the best of many.
+# By chance alone, each class past the second adds about 0.7 bits to a branch's gain,
+# and more to the best of many. A tiny class counts in part, so that it can be learned.
 cdef double BITS_PER_CLASS = 2
-cdef double ROWS_OF_A_CLASS = 20
+cdef double ROWS_OF_A_CLASS = 6
 
 cdef enum:  # where `count_label` pays
     FEW_CLASSES = 6
@@ -148,10 +148,11 @@ cdef class Node:
             self.tolerance[m] += ROUNDING
 
     cdef void prepare_penalty(self, DatasetView data) noexcept nogil:
-        cdef Py_ssize_t k, n_large = 0
+        cdef Py_ssize_t k
+        cdef double n_counted = 0
         for k in range(self.n_classes):
-            n_large += self.label_sizes[self.label_of[k]] >= ROWS_OF_A_CLASS
-        self.bits_per_branch = BITS_PER_CLASS * max(n_large - 2, 0)
+            n_counted += min(self.label_sizes[self.label_of[k]] / ROWS_OF_A_CLASS, 1.0)
+        self.bits_per_branch = BITS_PER_CLASS * max(n_counted - 2, 0.0)
         # Under normal errors, a bit a row is this much of the variance.
         self.gain_per_bit = 1
         if data.is_regression:
