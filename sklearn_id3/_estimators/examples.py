@@ -63,6 +63,7 @@ def read_examples(
 
     # Rows of no weight go first, so that they add no category or threshold.
     positions = None if weights is None or weights.all() else np.flatnonzero(weights)
+    targets: Any
     if classify:
         classes, targets = encode_weighted_labels(target, positions)
     else:

@@ -36,27 +36,45 @@ def monotone(tree: "Tree", estimates: NDArray[np.float64]) -> NDArray[np.float64
     """Clip every node's mean, or second class's probability, to keep the directions.
 
     Two rows that differ in one column part at a split on that column. So each such
-    split sets a limit between its children, which no node on either side crosses.
+    split sets a limit, which no node on either side crosses. The deepest go first:
+    clipping a whole subtree keeps the order within it.
     """
-    values = estimates[:, -1]
-    lowest = np.full(tree.node_count, -np.inf)
-    highest = np.full(tree.node_count, np.inf)
     direction = np.array(tree.policy.directions)[tree.feature] * _divides_values(tree)
-    for above, level in zip(tree.levels, tree.levels[1:], strict=False):
-        parents = tree.parent[level]
-        lowest[level], highest[level] = lowest[parents], highest[parents]
-        splits = above.start + np.flatnonzero(direction[above])
-        low = tree.first_child[splits] + (direction[splits] < 0)
-        high = tree.first_child[splits] + (direction[splits] > 0)
-        a, b = np.clip(values[[low, high]], lowest[splits], highest[splits])
-        # A split that was made by hand may go the wrong way: its sides then meet.
-        toward_high = np.where(a <= b, 0.5, tree.weight[high] / tree.weight[splits])
-        limit = np.clip(a + (b - a) * toward_high, lowest[splits], highest[splits])
-        highest[low] = lowest[high] = limit
-    clipped = np.clip(values, lowest, highest)
-    return np.column_stack(
-        [clipped] if tree.classes is None else [1 - clipped, clipped]
-    )
+    # In this order, each subtree is one stretch of the arrays.
+    starts, ends = tree.stretches(np.ones(tree.node_count, np.intp))
+    values, weights = np.empty((2, tree.node_count))
+    values[starts], weights[starts] = estimates[:, -1], tree.weight * (tree.feature < 0)
+    for split in np.flatnonzero(direction)[::-1]:
+        sides = [slice(starts[child], ends[child]) for child in tree.children(split)]
+        low, high = sides[:: direction[split]]
+        limit = _least_harmful_limit(
+            values[low], weights[low], values[high], weights[high]
+        )
+        values[low], values[high] = (
+            values[low].clip(max=limit),
+            values[high].clip(limit),
+        )
+    clipped = values[starts, np.newaxis]
+    return clipped if tree.classes is None else np.hstack([1 - clipped, clipped])
+
+
+def _least_harmful_limit(
+    low: NDArray[np.float64],
+    low_weights: NDArray[np.float64],
+    high: NDArray[np.float64],
+    high_weights: NDArray[np.float64],
+) -> float:
+    """Return the limit that moves the weighted values least, in squares."""
+    top, bottom = low[low_weights > 0].max(), high[high_weights > 0].min()
+    if top <= bottom:
+        return float(top + (bottom - top) / 2)
+    # The harm's slope is linear between the values, and is zero at the answer.
+    order = np.argsort(np.concatenate([low, high]), kind="stable")
+    points = np.concatenate([low, high])[order]
+    passed = np.concatenate([-low_weights, high_weights])[order].cumsum()
+    rises = (low_weights.sum() + passed[:-1]).clip(0) * np.diff(points)
+    slopes = np.concatenate([[0], rises.cumsum()]) - low_weights @ (low - points[0])
+    return float(np.interp(0, slopes, points))
 
 
 def _with_ancestors(tree: "Tree", nodes: NDArray[Any]) -> NDArray[np.intp]:

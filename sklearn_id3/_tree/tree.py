@@ -142,6 +142,19 @@ class Tree:
             totals[parents] += np.add.reduceat(totals[level], starts)
         return totals
 
+    def stretches(self, by_node: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Lay out so many items for each node, depth first.
+
+        Returns where each node's subtree starts and ends.
+        """
+        totals = self.sum_up(by_node)
+        starts, before = np.zeros_like(totals), np.cumsum(totals) - totals
+        for level in self.levels[1:]:
+            parents = self.parent[level]
+            in_elder_siblings = before[level] - before[self.first_child[parents]]
+            starts[level] = starts[parents] + by_node[parents] + in_elder_siblings
+        return starts, starts + totals
+
     @cached_property
     def is_weighted(self) -> bool:
         """Whether the weights are anything but counts of rows."""

@@ -169,6 +169,14 @@ def test_directions_that_the_data_keep_change_nothing():
     assert ID3Regressor(monotonic_cst=[-1, -1]).fit(X, y).get_n_leaves() == 1
 
 
+def test_directions_move_only_the_leaves_that_break_them():
+    X = pd.DataFrame(list(product([0, 1], "ab")), columns=["x", "kind"])
+    model = ID3Regressor(monotonic_cst={"x": 1}, forced_splits=["x", "kind"])
+    assert_allclose(model.fit(X, [0, 9, 10, 99]).predict(X), [0, 9, 10, 99])
+    # The two that overlap meet at their weighted mean.
+    assert_allclose(model.fit(X, [0, 9, 5, 99], [1, 3, 1, 1]).predict(X), [0, 8, 8, 99])
+
+
 def test_forced_splits_by_hand(weather):
     model = ID3Classifier(forced_splits=["windy", "humidity"], max_depth=2)
     assert export_text(model.fit(*weather)).splitlines() == [

@@ -27,17 +27,11 @@ def route(tree: Tree, examples: Examples) -> NDArray[np.int64]:
 def recount(tree: Tree, examples: Examples, criterion: Criterion) -> Tree:
     """Keep the splits, and total these examples. They must fill the leaves exactly."""
     ends = route(tree, examples)
-    n_rows = tree.sum_up(np.bincount(ends, minlength=tree.node_count))
-    if not n_rows.all() or (tree.feature[ends] >= 0).any():
-        raise ValueError("Every row must reach a leaf, and every leaf must get a row.")
     # With the rows in the order of their leaves, each node is a range for the grower.
     nodes = np.zeros(tree.node_count, PENDING)
-    before = np.cumsum(n_rows) - n_rows
-    for level in tree.levels[1:]:
-        parents = tree.parent[level]
-        in_elder_siblings = before[level] - before[tree.first_child[parents]]
-        nodes["start"][level] = nodes["start"][parents] + in_elder_siblings
-    nodes["end"] = nodes["start"] + n_rows
+    nodes["start"], nodes["end"] = tree.stretches(np.bincount(ends, None, len(nodes)))
+    if (nodes["start"] == nodes["end"]).any() or (tree.feature[ends] >= 0).any():
+        raise ValueError("Every row must reach a leaf, and every leaf must get a row.")
     in_order = nodes["start"][ends].argsort(kind="stable")
     dataset = Dataset(replace(examples, features=(), columns=[]).take(in_order))
     piece, _ = Grower(dataset, Settings(criterion), let_signals_in).grow(nodes, True)

@@ -32,7 +32,7 @@ class HeldOut:
     def by_class(self) -> "HeldOut":
         """Merge the entries of one class that end alike."""
         first, cell = _number_cells([*self.nodes, self.targets])
-        sums = (np.bincount(cell, w) for w in (self.weights, self.squared_weights))
+        sums: Any = (np.bincount(cell, w) for w in (self.weights, self.squared_weights))
         return HeldOut(self.nodes[:, first], self.targets[first], *sums)
 
     def by_moments(self) -> "HeldOut":
