@@ -124,7 +124,9 @@ def to_array(column: Any) -> Array:
     # These are DuckDB's durations, and it takes a month for 30 days.
     end = column.offset + len(column)
     parts = np.frombuffer(column.buffers()[1], _INTERVAL, end)[column.offset :]
-    days = (30 * parts["months"].astype(np.int64) + parts["days"]).astype("m8[D]")
+    n_days = 30 * parts["months"].astype(np.int64) + parts["days"]
+    # A gap may hold any bytes. This bound is too long to be accepted, yet fits.
+    days = n_days.clip(-(10**7), 10**7).astype("m8[D]")
     durations = days + (parts["nanoseconds"] // 1000).astype("m8[us]")
     durations[column.is_null().to_numpy(zero_copy_only=False)] = "NaT"
     return durations
