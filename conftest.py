@@ -5,6 +5,9 @@ import pytest
 # Unless this is set before SciPy loads, scikit-learn skips its array API check.
 os.environ.setdefault("SCIPY_ARRAY_API", "1")
 
+# It has no examples, and cannot be imported without Dask.
+collect_ignore = ["sklearn_id3/_tables/sources/dask.py"]
+
 
 def pytest_runtest_setup(item):
     # onnxruntime has no wheels yet for the newest Python.
