@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.accuracy.arff_data import ID_COLUMNS
 from benchmarks.accuracy.folds import Outcome, Task
-from sklearn_id3 import ID3Classifier, PrunedID3Classifier
+from sklearn_id3 import ID3Classifier, ID3ClassifierCV, PrunedID3Classifier
 
 HERE = Path(__file__).parent
 WEKA_JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
@@ -112,6 +112,7 @@ def _has_c50() -> bool:
 
 
 LEARNERS = {
+    "ID3CV": Learner(partial(run_estimator, ID3ClassifierCV())),
     "PrunedID3": Learner(partial(run_estimator, PrunedID3Classifier())),
     "ID3": Learner(partial(run_estimator, ID3Classifier())),
     "C5.0": Learner(run_c50, _has_c50),

@@ -1,4 +1,4 @@
-"""What all five estimators share: each holds a `Tree` and routes rows down it."""
+"""What all the estimators share: each holds a `Tree` and routes rows down it."""
 
 from inspect import signature
 from typing import Any, NamedTuple, Self

@@ -89,6 +89,8 @@ default="info_gain"
         The fitted tree, as read-only arrays.
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    n_classes_ : int
+        How many they are.
     n_features_in_ : int
         The number of columns.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -100,7 +102,8 @@ default="info_gain"
 
     See Also
     --------
-    PrunedID3Classifier : The same learner, with defaults for noisy data.
+    ID3ClassifierCV : The same learner, sized by cross-validation, for real data.
+    PrunedID3Classifier : The same learner, pruned by its estimated errors.
 
     Examples
     --------
@@ -182,7 +185,8 @@ default="info_gain"
 class PrunedID3Classifier(ID3Classifier):
     """The tree of `ID3Classifier`, with defaults that suit noisy data.
 
-    It has the same parameters and attributes. These defaults differ.
+    It has the same parameters and attributes. These defaults differ. It prunes by
+    counting errors, so for probabilities or a rare event use `ID3ClassifierCV`.
 
     Parameters
     ----------

@@ -61,6 +61,10 @@ class ID3Regressor(RegressorMixin, PlainTree):
     tree_, n_features_in_, feature_names_in_, is_categorical_, feature_importances_
         As in `ID3Classifier`.
 
+    See Also
+    --------
+    ID3RegressorCV : The same learner, sized by cross-validation, for real data.
+
     Examples
     --------
     >>> from sklearn_id3 import ID3Regressor
