@@ -15,7 +15,9 @@ from .source import batch_rows
 from .stream import Stream
 
 # Without a buffer, a column's whole row group is read at once.
-_BUFFER_BYTES = 2**16
+# Older versions' buffered stream fails on some files (apache/arrow#43949, #48311).
+# Without one, a row group's columns are read whole.
+_BUFFER_BYTES = 2**16 if int(pa.__version__.partition(".")[0]) >= 23 else 0
 
 
 class ArrowDataset:
