@@ -15,8 +15,7 @@ from .source import batch_rows
 from .stream import Stream
 
 # Without a buffer, a column's whole row group is read at once.
-# Older versions' buffered stream fails on some files (apache/arrow#43949, #48311).
-# Without one, a row group's columns are read whole.
+# But older versions' buffer fails on some files (Arrow's GH-43949 and GH-48311).
 _BUFFER_BYTES = 2**16 if int(pa.__version__.partition(".")[0]) >= 23 else 0
 
 
