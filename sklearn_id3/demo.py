@@ -1,11 +1,13 @@
 """A short tour: ``python -m sklearn_id3.demo``."""
 
-from sklearn.datasets import load_breast_cancer
+import numpy as np
+from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.pipeline import Pipeline
 
 from . import (
     ID3Classifier,
+    ID3ClassifierCV,
     PrunedID3Classifier,
     compare_to_baselines,
     export_text,
@@ -49,6 +51,17 @@ def _breast_cancer() -> None:
     )
 
 
+def _risk() -> None:
+    data = load_diabetes(as_frame=True, scaled=False)
+    X, y = data.data, np.where(data.target > 250, "severe", "mild")
+    model = ID3ClassifierCV(max_leaf_nodes=4).fit(X, y)
+    _show(
+        "Diabetes: four segments by the risk of a severe year",
+        export_text(model, probability_of="severe"),
+    )
+
+
 if __name__ == "__main__":
     _weather()
     _breast_cancer()
+    _risk()

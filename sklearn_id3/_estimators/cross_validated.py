@@ -136,10 +136,12 @@ class ID3RegressorCV(RegressorMixin, SelfSizingTree):
 
     Each split is charged for the ways it could have been chosen, as under
     ``split_penalty="mdl"``. Parameters that are not listed here are those of
-    `ID3ClassifierCV` and `ID3Regressor`.
+    `ID3Regressor`, with the defaults of `ID3ClassifierCV`.
 
     Parameters
     ----------
+    cv, tolerance, random_state
+        As in `ID3ClassifierCV`. Shuffled folds are not stratified.
     scoring : str, default=None
         ``"neg_mean_squared_error"``, the default, or ``"neg_mean_absolute_error"``.
     min_samples_leaf : int or float, default=None

@@ -21,7 +21,7 @@ def _is_whole(value: Any) -> bool:
 
 def _is_number(value: Any) -> bool:
     is_real = isinstance(value, Real) and not isinstance(value, bool)
-    return is_real and abs(value) < 1e308
+    return is_real and abs(value if _is_whole(value) else float(value)) < 1e308
 
 
 def _is_fraction(value: Any) -> bool:

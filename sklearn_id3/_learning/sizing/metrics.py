@@ -28,9 +28,9 @@ def _estimates(tree: Tree) -> Floats:
 
 def _brier(tree: Tree, nodes: NDArray[Any], rows: HeldOut) -> Floats:
     estimates = _estimates(tree)
-    squares = (estimates**2).sum(axis=1)[nodes] - 2 * estimates[nodes, rows.targets] + 1
+    squares = (estimates**2).sum(axis=1, keepdims=True) - 2 * estimates + 1
     # As in scikit-learn, two classes count one error between them.
-    return squares / 2 if estimates.shape[1] == 2 else squares
+    return squares[nodes, rows.targets] / (2 if estimates.shape[1] == 2 else 1)
 
 
 def _log_loss(tree: Tree, nodes: NDArray[Any], rows: HeldOut) -> Floats:

@@ -21,10 +21,8 @@ class ScoredFold:
         rows: HeldOut,
         metric: Metric,
     ) -> None:
-        # Rows that no subtree tells apart can be merged.
         pairs = zip(paths, rows.nodes, strict=True)
-        deepest = [path.stand_in.max(axis=0)[nodes] for path, nodes in pairs]
-        rows = replace(rows, nodes=np.array(deepest))
+        rows = replace(rows, nodes=np.array([p.kept_node[n] for p, n in pairs]))
         if paths[0].tree.classes is not None:
             rows = rows.by_class()
         elif metric.needs_only_moments:
