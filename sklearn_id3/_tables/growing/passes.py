@@ -20,7 +20,7 @@ Share = Callable[[Any], Any]  # picks the rows that take part
 
 @dataclass(frozen=True)
 class Routes:
-    """A tree as workers need it: without the categories' names, or its totals."""
+    """A tree that takes coded rows."""
 
     tree: Tree
     values: dict[int, NDArray[np.float64]]

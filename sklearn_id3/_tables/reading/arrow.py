@@ -13,6 +13,8 @@ from ..._input.columns import read_levels, subject_of
 from ..._input.containers import Array, from_arrow
 from ..._input.ordered import Ordered, read_ordered
 
+# Marks a field whose text has become a dictionary only in being read.
+WAS_PLAIN = {b"sklearn_id3": b"plain"}
 _EXACT_DIGITS = 15
 _INTERVAL = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
 _FAMILIES = {
@@ -35,6 +37,12 @@ def kind_of_arrow(type_: Any) -> Kind:
     if pa.types.is_null(type_):
         return "numeric"
     return _KINDS.get(_family(type_), "categorical")
+
+
+def stored_types(batch: Any) -> list[Any]:
+    return [
+        f.type.value_type if f.metadata == WAS_PLAIN else f.type for f in batch.schema
+    ]
 
 
 def agreed_type(

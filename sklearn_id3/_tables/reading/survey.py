@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..._input.columns import subject_of
 from ..budget import Budget
-from .arrow import agreed_type, kind_of_arrow, read_floats
+from .arrow import agreed_type, kind_of_arrow, read_floats, stored_types
 from .outcomes import (
     ROWS,
     ClassTotals,
@@ -112,7 +112,7 @@ class SurveyJob:
 
     def _add(self, survey: Survey, batch: Any) -> None:
         survey.n_read += len(batch)
-        survey.types = self._agreed(survey.types, batch.schema.types)
+        survey.types = self._agreed(survey.types, stored_types(batch))
         self._add_targets(survey, batch)
         batch, weights = self.weighted_rows(batch)
         survey.checksum += checksum(weights)

@@ -46,13 +46,21 @@ class Partitions:
     def fold(self, job: Job[Result], report: Report) -> Result:
         shared = dask.delayed(job, traverse=False)
         results = [dask.delayed(run_remotely)(shared, part) for part in self.parts]
+        n_done = list(map(dask.delayed(_count_rows), self.parts, results))
         while len(results) > 1:
             results = [
                 dask.delayed(merge_remotely)(shared, *results[i : i + _MERGED_AT_ONCE])
                 for i in range(0, len(results), _MERGED_AT_ONCE)
             ]
-        result: Result = raise_if_error(results[0].compute())
-        return result
+        if (client := _client()) is None:
+            return raise_if_error(results[0].compute())
+        total, *steps = client.compute([results[0], *n_done])
+        try:
+            for step in distributed.as_completed(steps):
+                report(step.result())
+            return raise_if_error(total.result())
+        finally:
+            client.cancel([total, *steps])
 
     @contextmanager
     def encoded(self, encode: Encode, *, keep: bool) -> Iterator["Partitions"]:
@@ -75,6 +83,11 @@ def _client() -> Any:
         return distributed.get_client()
     except ValueError:
         return None
+
+
+def _count_rows(batches: list[Any], result: Any) -> int:
+    """It takes the partition's result so as to run after it."""
+    return 0 if isinstance(result, Exception) else sum(map(len, batches))
 
 
 def _encode_all(encode: Encode, batches: list[Any]) -> list[Any]:

@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
-from ..reading.arrow import agreed_type
+from ..reading.arrow import WAS_PLAIN, agreed_type
 from .source import batch_rows
 from .stream import Stream
 
 # Without a buffer, a column's whole row group is read at once.
 # But older versions' buffer fails on some files (Arrow's GH-43949 and GH-48311).
 _BUFFER_BYTES = 2**16 if int(pa.__version__.partition(".")[0]) >= 23 else 0
+_TEXT = (pa.string(), pa.large_string())
 
 
 class ArrowDataset:
@@ -83,12 +84,22 @@ class ParquetFiles(ArrowDataset):
         for fragment in dataset.get_fragments():
             keys = ds.get_partition_keys(fragment.partition_expression)
             with dataset.filesystem.open_input_file(fragment.path) as file:
-                for batch in _read_file(file, names):
+                stored = self._schemas[fragment.path]
+                plain = [f.name for f in stored if f.type in _TEXT and f.name in names]
+                for batch in _read_file(file, names, plain):
                     own = dict(zip(batch.schema.names, batch.columns, strict=True))
                     for name in (name for name in names if name not in own):
                         key = pa.scalar(keys.get(name), dataset.schema.field(name).type)
                         own[name] = pa.repeat(key, len(batch))
-                    yield pa.record_batch([own[name] for name in names], names)
+                    fields = [
+                        pa.field(
+                            n, own[n].type, metadata=WAS_PLAIN if n in plain else None
+                        )
+                        for n in names
+                    ]
+                    yield pa.record_batch(
+                        [own[n] for n in names], schema=pa.schema(fields)
+                    )
 
 
 def _file_schemas(dataset: Any) -> dict[str, Any]:
@@ -101,19 +112,15 @@ def _without_row_labels(schema: Any) -> list[Hashable]:
     return [name for name in schema.names if name not in row_labels]
 
 
-def _read_file(file: Any, names: list[Any]) -> Iterator[Any]:
-    metadata = pq.read_metadata(file)
-    own = {f.name: f.type for f in metadata.schema.to_arrow_schema()}
-    held = [name for name in names if name in own]
+def _read_file(file: Any, names: list[Any], as_codes: list[str]) -> Iterator[Any]:
+    """Parquet stores most text as codes, which are far quicker to keep as they are."""
     reader = pq.ParquetFile(
-        file,
-        metadata=metadata,
-        read_dictionary=[n for n in held if own[n] in (pa.string(), pa.large_string())],
-        buffer_size=_BUFFER_BYTES,
-        pre_buffer=False,
+        file, read_dictionary=as_codes, buffer_size=_BUFFER_BYTES, pre_buffer=False
     )
+    stored = set(reader.schema_arrow.names)
+    held = [name for name in names if name in stored]
     # One reader for many row groups would hold on to what it has read.
-    for group in range(metadata.num_row_groups):
+    for group in range(reader.num_row_groups):
         yield from reader.iter_batches(
             batch_rows(len(names)), [group], held, use_threads=False
         )

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from threading import Event, Thread
 from typing import Any
 
 import pyarrow as pa
@@ -20,6 +21,8 @@ from .source import (
     raise_if_error,
     run_remotely,
 )
+
+_SECONDS_BETWEEN_REPORTS = 0.5
 
 
 class SparkFrame:
@@ -39,7 +42,8 @@ class ArrowPartitions:
     frame: Any
 
     def fold(self, job: Job[Result], report: Report) -> Result:
-        return _reduce(job, self._map(lambda batches: [run_remotely(job, batches)]))
+        with _reporting(self.frame.sparkSession.sparkContext, job, report) as run:
+            return _reduce(job, self._map(run))
 
     @contextmanager
     def encoded(self, encode: Encode, *, keep: bool) -> Iterator["EncodedPartitions"]:
@@ -69,8 +73,33 @@ class EncodedPartitions:
     batches: Any
 
     def fold(self, job: Job[Result], report: Report) -> Result:
-        results = self.batches.mapPartitions(lambda own: [run_remotely(job, own)])
-        return _reduce(job, results)
+        with _reporting(self.batches.context, job, report) as run:
+            return _reduce(job, self.batches.mapPartitions(run))
+
+
+@contextmanager
+def _reporting(context: Any, job: Job[Any], report: Report) -> Iterator[Any]:
+    """Yield what runs the job on a partition, and report rows as tasks end."""
+    n_rows, is_over = context.accumulator(0), Event()
+
+    def counted(batch: Any) -> Any:
+        n_rows.add(0 if isinstance(batch, Exception) else len(batch))
+        return batch
+
+    def watch() -> None:
+        n_reported = 0
+        while not is_over.wait(_SECONDS_BETWEEN_REPORTS):
+            n_done = n_rows.value
+            report(n_done - n_reported)
+            n_reported = n_done
+
+    watcher = Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield lambda batches: [run_remotely(job, map(counted, batches))]
+    finally:
+        is_over.set()
+        watcher.join()
 
 
 def _reduce(job: Job[Result], results: Any) -> Result:
