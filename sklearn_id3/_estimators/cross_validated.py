@@ -30,13 +30,13 @@ class ID3ClassifierCV(SelfSizingTree, TreeClassifier):
     tolerance : float, default=None
         Take the smallest tree within this many standard errors of the best. By default
         it is within two, and pruned no harder than at the usual price of a leaf,
-        log2(rows) - 4 bits, unless the best tree is.
+        log2(rows) - 4 bits and at least 3, unless the best tree is.
     random_state : int, RandomState or None, default=0
         Shuffles the folds, if ``cv`` is a number.
     categorical_split : str, default="subset"
         Each split divides the values into the best two sets.
     min_samples_leaf : int or float, default=None
-        By default one row in 300, but from 1 to 10 rows.
+        By default one row in 400, but from 1 to 10 rows.
     max_leaf_nodes : int, default=None
         The most leaves. There are fewer if the rows do not support so many.
     split_penalty : {None, "mdl"}, default="mdl"
@@ -145,7 +145,7 @@ class ID3RegressorCV(RegressorMixin, SelfSizingTree):
     scoring : str, default=None
         ``"neg_mean_squared_error"``, the default, or ``"neg_mean_absolute_error"``.
     min_samples_leaf : int or float, default=None
-        By default one row in 300, but from 2 to 10 rows.
+        By default one row in 400, but from 2 to 10 rows.
 
     Attributes
     ----------

@@ -25,7 +25,7 @@ from .parameters import check_parameters
 from .steering import check_forced_splits
 
 # By default a leaf holds one row in this many, but need never hold more than ten.
-_ROWS_PER_LEAF_ROW = 300
+_ROWS_PER_LEAF_ROW = 400
 _LARGEST_DEFAULT_LEAF = 10
 
 _SCORES = ("mean_test_score", "std_test_score", "std_error")

@@ -64,7 +64,8 @@ def read_directions(
         if direction and feature.is_categorical and not feature.ordered:
             raise ValueError(
                 f"monotonic_cst constrains column {feature.name!r}, whose categories "
-                "have no order. Give it one in ordered_features, or leave it free."
+                "have no order. Leave it free, or list them in order, as in "
+                f"ordered_features={{{feature.name!r}: [{sample(feature.categories)}]}}."
             )
     n_classes = 2 if classes is None else len(classes)
     if any(directions) and n_classes > 2:
@@ -141,7 +142,7 @@ def cannot_split(
     feature = features[split.feature]
     if split.threshold is None:
         return ValueError(
-            f"{subject} cannot split on {feature.name!r}: it has only one value "
+            f"{subject} cannot split on column {feature.name!r}: it has only one value "
             f"{where}. Choose another column."
         )
     if feature.ordered:
@@ -149,7 +150,7 @@ def cannot_split(
     else:
         at = ordered_text(feature, split.threshold)
     return ValueError(
-        f"{subject} cuts {feature.name!r} at {at}, which leaves one side empty "
+        f"{subject} cuts column {feature.name!r} at {at}, which leaves one side empty "
         f"{where}. Choose a threshold among the values there, or give none."
     )
 

@@ -190,6 +190,10 @@ def test_tiny_tables(estimator, n_rows, weather):
     assert len(model.predict(X)) == n_rows
 
 
+def test_fourteen_days_support_no_split(weather):
+    assert export_text(ID3ClassifierCV().fit(*weather)) == "yes (14/5)"
+
+
 def test_a_class_of_one_row():
     X, y = mixed_table(0, n_rows=200)
     y[7] = 9

@@ -18,7 +18,6 @@ from .scored_fold import ScoredFold
 from .subtree_path import SubtreePath
 
 SMOOTHINGS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
-_SMOOTHING_WITHOUT_FOLDS = SMOOTHINGS.index(10.0)
 # Prices start a little under the usual one, go up by a bit, and then by a factor.
 _BITS_UNDER_USUAL = 6
 _LAST_WHOLE_PRICE = 16
@@ -44,7 +43,7 @@ class Scale:
     @property
     def usual_price(self) -> int:
         """More rows offer more splits, and the best of them gains more by chance."""
-        return max(round(math.log2(self.n_rows)) - 4, 0)
+        return max(round(math.log2(self.n_rows)) - 4, 3)
 
 
 class Selection:
@@ -60,7 +59,9 @@ class Selection:
     ) -> None:
         self._choices, self._most_leaves = choices, most_leaves
         self._usual_price, self._total_weight = scale.usual_price, trees[0].weight[0]
-        self.smoothings = np.multiply(SMOOTHINGS, scale.size_per_row)
+        # Smoothed by more than its rows, a large tree would pass for the root.
+        smoothings = [s for s in SMOOTHINGS if s <= max(round(scale.n_rows), 1)]
+        self.smoothings = np.multiply(smoothings, scale.size_per_row)
         self._policies = [
             replace(policy, smoothing=s) for s in self.smoothings.tolist()
         ]
@@ -70,7 +71,7 @@ class Selection:
             max(map(_most_saved, trees)) / self._bit,
         )
         self._paths = self._prune(trees)
-        shape = (len(trees), len(self.prices), len(SMOOTHINGS))
+        shape = (len(trees), len(self.prices), len(smoothings))
         by_price = np.array([path.n_leaves for path in self._paths])
         self.n_leaves = np.broadcast_to(by_price[..., np.newaxis], shape)
         self.mean_score, self.std_score, self.std_error = np.full((3, *shape), np.nan)
@@ -107,7 +108,7 @@ class Selection:
         """
         from_usual = np.abs(self.prices - self._usual_price)[:, np.newaxis]
         if np.isnan(self.mean_score).all():
-            return 0, int(from_usual.argmin()), _SMOOTHING_WITHOUT_FOLDS
+            return 0, int(from_usual.argmin()), 0
         best = self._best(True)
         errors = _SURE if tolerance is None else tolerance
         least = self.mean_score[best] - errors * self.std_error - self._rounding
