@@ -62,10 +62,11 @@ def read_directions(
     directions = tuple(map(int, constraints))
     for feature, direction in zip(features, directions, strict=True):
         if direction and feature.is_categorical and not feature.ordered:
+            levels = sample(feature.categories)
             raise ValueError(
                 f"monotonic_cst constrains column {feature.name!r}, whose categories "
                 "have no order. Leave it free, or list them in order, as in "
-                f"ordered_features={{{feature.name!r}: [{sample(feature.categories)}]}}."
+                f"ordered_features={{{feature.name!r}: [{levels}]}}."
             )
     n_classes = 2 if classes is None else len(classes)
     if any(directions) and n_classes > 2:
