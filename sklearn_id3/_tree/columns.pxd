@@ -21,28 +21,23 @@ cdef class Columns:
 
 
 cdef inline void copy_codes(
-    Column column,
-    Py_ssize_t start,
-    Py_ssize_t n,
-    int shift,
-    Copy* out,
-    Py_ssize_t stride,
+    Column column, Py_ssize_t start, Py_ssize_t n, int shift, Copy* out
 ) noexcept nogil:
     """Copy n codes plus `shift`. A gap is n_categories, an unseen value one more."""
     cdef int last = column.n_categories - 1
     if column.itemsize == 1:
-        copy_typed(<int8_t*> column.data + start, n, last, shift, out, stride)
+        copy_typed(<int8_t*> column.data + start, n, last, shift, out)
     elif column.itemsize == 2:
-        copy_typed(<int16_t*> column.data + start, n, last, shift, out, stride)
+        copy_typed(<int16_t*> column.data + start, n, last, shift, out)
     else:
-        copy_typed(<int32_t*> column.data + start, n, last, shift, out, stride)
+        copy_typed(<int32_t*> column.data + start, n, last, shift, out)
 
 
 cdef inline void copy_typed(
-    Code* codes, Py_ssize_t n, int last, int shift, Copy* out, Py_ssize_t stride
+    Code* codes, Py_ssize_t n, int last, int shift, Copy* out
 ) noexcept nogil:
     cdef Py_ssize_t i
     cdef int code
     for i in range(n):
         code = codes[i]
-        out[i * stride] = shift + (code if code >= 0 else last - code)
+        out[i] = shift + (code if code >= 0 else last - code)

@@ -141,7 +141,7 @@ cdef class Router:
     cdef fill_hops(self):
         cdef Py_ssize_t node, n_nodes = self.target_of.shape[0]
         cdef const Step* step
-        has_other_tests = (np.asarray(self.steps)["test"] != ONE_CUT).any()
+        has_other_tests = (self.steps.base["test"] != ONE_CUT).any()
         self.hops = np.empty(0 if has_other_tests else n_nodes, HOP)
         for node in range(self.hops.shape[0]):
             self.hops[node] = Hop(INFINITY, 0, node)
@@ -276,4 +276,4 @@ cdef void load(
     if column.n_categories < 0:
         memcpy(out, <const double*> column.data + start, count * sizeof(double))
     else:
-        copy_codes(column, start, count, 0, out, 1)
+        copy_codes(column, start, count, 0, out)

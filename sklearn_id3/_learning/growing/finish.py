@@ -31,13 +31,14 @@ def finish(
     tested = tree.feature[owners]
     by_feature = np.lexsort((cuts["threshold"], tested))
     used, starts = np.unique(tested[by_feature], return_index=True)
+    thresholds = cuts["threshold"][by_feature]
 
-    def add_neighbours(j: int, own: NDArray[np.intp]) -> None:
+    def neighbours(j: int, start: int, end: int) -> NDArray[Any]:
         values = np.ascontiguousarray(columns[j], np.float64)
-        neighbours = find_neighbours(values, cuts["threshold"][own])
-        cuts["below"][own], cuts["above"][own] = neighbours
+        return find_neighbours(values, thresholds[start:end])
 
-    list(map_(add_neighbours, used, np.split(by_feature, starts[1:])))
+    if found := list(map_(neighbours, used, starts, [*starts[1:], len(cuts)])):
+        cuts["below"][by_feature], cuts["above"][by_feature] = np.concatenate(found, 1)
     # A threshold that a person chose is printed as it was given.
     for depth, (feature, threshold) in enumerate(forced):
         if threshold is not None:

@@ -10,7 +10,7 @@ cdef Py_ssize_t CELLS_PER_THRESHOLD = 16
 
 
 def find_neighbours(const double[::1] values, const double[::1] thresholds):
-    """Return the greatest value at or under each threshold, and the least above it.
+    """Return two rows: the greatest value up to each threshold, and the next.
 
     The thresholds are finite, and do not fall. Gaps are passed over.
     """
@@ -20,10 +20,13 @@ def find_neighbours(const double[::1] values, const double[::1] thresholds):
     cdef double scale = min((n_cells - 2) / (thresholds[n - 1] - lowest), 1e300)
     cdef int32_t[::1] n_before = np.zeros(n_cells + 2, np.int32)  # thresholds, by cell
     # The n thresholds part the values into n + 1 intervals.
-    cdef const double[::1] limits = np.append(thresholds, INFINITY)
-    cdef double[::1] least = np.full(n + 1, INFINITY)
-    cdef double[::1] greatest = np.full(n + 1, -INFINITY)
+    intervals = np.empty((3, n + 1))
+    cdef double[:, ::1] view = intervals
+    cdef double[::1] limits = view[0], greatest = view[1], least = view[2]
     with nogil:
+        for i in range(n + 1):
+            limits[i] = thresholds[i] if i < n else INFINITY
+            least[i], greatest[i] = INFINITY, -INFINITY
         for i in range(n):
             n_before[cell_of(thresholds[i], lowest, scale, n_cells) + 1] += 1
         for cell in range(n_cells + 1):
@@ -47,7 +50,9 @@ def find_neighbours(const double[::1] values, const double[::1] thresholds):
         for i in range(n):  # an interval may be empty
             greatest[i + 1] = max(greatest[i + 1], greatest[i])
             least[n - 1 - i] = min(least[n - 1 - i], least[n - i])
-    return np.asarray(greatest)[:n], np.asarray(least)[1:]
+        for i in range(n):
+            least[i] = least[i + 1]
+    return intervals[1:, :n]
 
 
 cdef inline Py_ssize_t cell_of(

@@ -1,7 +1,6 @@
 """Put a node's rows in the order of their branches."""
 
 cimport cython
-from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from ..splitting.node cimport node_codes, node_rows, sorted_rows
@@ -43,9 +42,12 @@ cdef class Partitioner:
             self.partition_sorted(&self.byte_of_row[0], n_branches)
         else:
             self.partition_sorted(&self.branch_of_row[0], n_branches)
-        if self.data.codes.shape[2] and not into_leaves:
-            self.move_codes(n_branches)
+        self.moves_codes = self.data.codes.shape[2] > 0 and not into_leaves
         self.partition(rows, n_branches, branches, False)
+        cdef uint8_t* copy_in_use = &self.data.copy_in_use[self.node.start]
+        cdef uint8_t other = 1 - copy_in_use[0]
+        for i in range(n_branches * self.moves_codes):
+            copy_in_use[self.starts[i]] = other
 
     cdef void divide_at(self, const Split* split, bint into_leaves) noexcept nogil:
         """A shortcut for a threshold, if there are no dense codes to move."""
@@ -57,28 +59,6 @@ cdef class Partitioner:
             # The split's own column is divided already, unless its gaps go left.
             if slot != self.data.slot[split.feature] or split.default_branch == 0:
                 self.partition_in_two(sorted_rows(self.data, self.node, slot).at)
-
-    cdef void move_codes(self, Py_ssize_t n_branches) noexcept nogil:
-        """Write the dense codes to their other copy, in the order of the branches."""
-        cdef Py_ssize_t start = self.node.start, width = self.data.codes.shape[2] // 8
-        cdef uint8_t other = 1 - self.data.copy_in_use[start]
-        cdef const uint64_t* source = <uint64_t*> node_codes(self.data, self.node)
-        cdef uint64_t* out = <uint64_t*> &self.data.codes[other, start, 0]
-        cdef const int32_t* branches = &self.branches[0]
-        cdef int32_t* cursors = &self.cursors[0]
-        cdef Py_ssize_t i, j, place
-        for i in range(n_branches):
-            cursors[i] = self.starts[i]
-            self.data.copy_in_use[start + cursors[i]] = other
-        for i in range(self.node.n_rows):
-            place = cursors[branches[i]]
-            cursors[branches[i]] += 1
-            if width <= 4:  # a loop for so few costs more than the copy
-                for j in range(4):
-                    if j < width:
-                        out[place * width + j] = source[i * width + j]
-            else:
-                memcpy(out + place * width, source + i * width, 8 * width)
 
     cdef void partition_sorted(
         self, Branch* branch_of_row, Py_ssize_t n_branches
@@ -114,8 +94,26 @@ cdef class Partitioner:
                 cursors[branch] += 1
             for i in range(count):
                 spare[places[i]] = rows[start + i]
+            if self.moves_codes and not by_row:
+                self.move_codes(start, count, places)
             start += count
         memcpy(rows, spare, n * sizeof(Entry))
+
+    cdef void move_codes(
+        self, Py_ssize_t start, Py_ssize_t count, const int32_t* places
+    ) noexcept nogil:
+        """Write some rows' dense codes to their places in the other copy."""
+        cdef Py_ssize_t i, j, width = self.data.codes.shape[2]
+        cdef uint8_t other = 1 - self.data.copy_in_use[self.node.start]
+        cdef const uint8_t* codes = node_codes(self.data, self.node) + start * width
+        cdef uint8_t* out = &self.data.codes[other, self.node.start, 0]
+        if width > 32:
+            for i in range(count):
+                memcpy(out + places[i] * width, codes + i * width, width)
+            return
+        for j in range(0, width, 8):  # for so few bytes, a call would cost the most
+            for i in range(count):
+                memcpy(out + places[i] * width + j, codes + i * width + j, 8)
 
     cdef Py_ssize_t partition_in_two(self, Entry* rows) noexcept nogil:
         """Order rows stably by their sides, and return how many go left.

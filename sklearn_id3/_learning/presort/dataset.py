@@ -1,6 +1,7 @@
 """Training rows, laid out for growth."""
 
 from copy import copy
+from functools import partial
 from itertools import pairwise
 from typing import Any, Self
 
@@ -52,7 +53,11 @@ class Dataset:
         orders = np.empty((1 + len(ordered), self.n_rows), ENTRY)
         orders["row"][0] = np.arange(self.n_rows, dtype=np.int32)
         orders["tag"][0] = self.labels
-        self.has_ties = np.fromiter(map_(self._sort, self.values, orders[1:]), np.uint8)
+        is_byte = bool(ordered) and self.n_classes <= 256
+        sort = partial(
+            self._sort, self.labels.astype(np.uint8) if is_byte else self.labels
+        )
+        self.has_ties = np.fromiter(map_(sort, self.values, orders[1:]), np.uint8)
         last_values = map(np.take, self.values, orders["row"][1:, -1])
         self.has_gaps = np.isnan(list(last_values)).view(np.uint8)
         self._set_orders(orders.ravel(), [self.n_rows] * len(orders))
@@ -124,7 +129,9 @@ class Dataset:
 
         list(map_(pack, range(0, self.n_rows, _ROWS_PER_PACK)))
 
-    def _sort(self, values: NDArray[np.float64], order: NDArray[Any]) -> bool:
+    def _sort(
+        self, labels: NDArray[Any], values: NDArray[np.float64], order: NDArray[Any]
+    ) -> bool:
         """Fill a column's order; return whether any of its values are equal."""
         # Sorting integers that carry the row is about twice as fast as argsort.
         row_mask = (1 << self.n_rows.bit_length()) - 1
@@ -134,7 +141,7 @@ class Dataset:
         if not settle_keys(keys, row_mask, values):
             keys[:] = values.argsort()
         rank_step = self.label_mask + 1 if self.has_ranks else 0
-        return write_order(keys, row_mask, values, self.labels, rank_step)
+        return write_order(keys, row_mask, values, labels, rank_step)
 
     def _tabulate_xlogx(self, has_sorted: bool) -> NDArray[np.float64]:
         weights = self.examples.weights

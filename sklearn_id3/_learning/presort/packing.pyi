@@ -20,7 +20,7 @@ def write_order(
     keys: NDArray[np.uint64],
     row_mask: int,
     values: NDArray[np.float64],
-    labels: NDArray[np.int32],
+    labels: NDArray[np.uint8] | NDArray[np.int32],
     rank_step: int,
 ) -> bool: ...
 def keep_rows(

@@ -1,13 +1,19 @@
 """The loops that lay training data out for growth."""
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from ..._tree.columns cimport Columns, copy_codes
 from .view cimport Entry
 
 cdef enum:
     BLOCK = 512  # rows packed at once, so that their part of the matrix stays in cache
+    WORD = 8  # columns packed at once
+
+# Labels are read at random, so bytes, which stay in cache, are faster.
+ctypedef fused Label:
+    uint8_t
+    int32_t
 
 
 def pack_codes(
@@ -19,15 +25,25 @@ def pack_codes(
 ):
     """Copy a range of rows of categorical columns, shifted, into a row-major matrix."""
     cdef Columns borrowed = Columns(columns, n_categories, codes.shape[0])
-    cdef Py_ssize_t j, count, start = rows.start, stop = rows.stop
-    cdef Py_ssize_t width = codes.shape[1]
+    cdef Py_ssize_t i, j, word, first, count, start = rows.start, stop = rows.stop
+    cdef uint8_t by_column[WORD][BLOCK]
+    cdef uint8_t by_row[BLOCK * WORD]
     cdef uint8_t* out
+    memset(by_column, 0, sizeof(by_column))
+    # Each step but the last is a loop that compilers vectorise.
     with nogil:
         while start < stop:
             count = min(<Py_ssize_t> BLOCK, stop - start)
-            for j in range(shifts.shape[0]):
-                out = &codes[start, j]
-                copy_codes(borrowed.at[j], start, count, shifts[j], out, width)
+            for word in range(codes.shape[1] // WORD):
+                first = word * WORD
+                for j in range(first, min(first + WORD, shifts.shape[0])):
+                    out = by_column[j - first]
+                    copy_codes(borrowed.at[j], start, count, shifts[j], out)
+                for i in range(count):
+                    for j in range(WORD):
+                        by_row[i * WORD + j] = by_column[j][i]
+                for i in range(count):
+                    memcpy(&codes[start + i, first], by_row + i * WORD, WORD)
             start += count
 
 
@@ -69,7 +85,7 @@ def write_order(
     uint64_t[::1] keys,
     uint64_t row_mask,
     const double[::1] values,
-    const int32_t[::1] labels,
+    const Label[::1] labels,
     uint32_t rank_step,
 ):
     """Turn settled keys into entries, in place; return whether any values are equal."""

@@ -38,6 +38,7 @@ cdef class Splitter:
     cdef int find_forced(self, Split* split) except -1 nogil
     cdef int find_best(self, Split* best) except -1 nogil
     cdef int find_all(self) except -1 nogil
+    cdef int score_all(self) except -1 nogil
     cdef bint keep_better(self, const Split* split, Split* best) noexcept nogil
     cdef void reject_below_average(self) noexcept nogil
     cdef int find(

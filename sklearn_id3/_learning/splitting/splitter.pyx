@@ -68,13 +68,14 @@ cdef class Splitter:
         cdef int feature
         best.feature = -1
         if self.rules.needs_average or not self.rules.shortcuts:
-            self.find_all()
+            self.score_all()
             for feature in range(self.data.n_features):
                 self.keep_better(&self.splits[feature], best)
         else:
             self.find_best(best)
         if best.feature < 0:
             return NO_SPLIT
+        self.thresholds.place(best)
         if best.score + best.tolerance < self.rules.min_gain:
             return TOO_LITTLE_GAIN
         return GO_ON
@@ -148,16 +149,21 @@ cdef class Splitter:
                 # A penalty only lowers a score. A decrease that ties may still win.
                 if not self.rules.per_split_info:
                     to_beat = best.score / self.scale(1) - slack
-        if best.feature >= 0:
-            self.thresholds.place(best)
         return 0
 
     cdef int find_all(self) except -1 nogil:
         """Fill `splits` for every feature."""
         cdef int feature
+        self.score_all()
+        for feature in range(self.data.n_features):
+            self.thresholds.place(&self.splits[feature])
+        return 0
+
+    cdef int score_all(self) except -1 nogil:
+        """As `find_all`, without the thresholds."""
+        cdef int feature
         for feature in range(self.data.n_features):
             self.find(feature, -INFINITY, NAN, &self.splits[feature])
-            self.thresholds.place(&self.splits[feature])
         if self.rules.needs_average:
             self.reject_below_average()
         return 0

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY, isinf, isnan, log2
 from libc.string cimport memcpy
 
-from ..presort.view cimport size_of, sorted_column, weight_of
+from ..presort.view cimport have_one_rank, size_of, sorted_column, weight_of
 from .criteria cimport xlogx
 from .node cimport node_rows, sorted_rows, split_information
 from .rules cimport can_be_leaf
@@ -33,8 +33,12 @@ cdef inline Py_ssize_t count_cuts(const Scan* scan, Py_ssize_t n) noexcept nogil
     """Count the places between differing values among the first n rows."""
     cdef Py_ssize_t i
     cdef int32_t n_ties = 0
-    for i in range(1, n):
-        n_ties += is_tie(scan, i)
+    if scan.has_ties and scan.has_ranks:  # apart, so that it is vectorised
+        for i in range(1, n):
+            n_ties += have_one_rank(scan.rows[i - 1], scan.rows[i], scan.label_mask)
+    elif scan.has_ties:
+        for i in range(1, n):
+            n_ties += is_tie(scan, i)
     return n - 1 - n_ties
 
 
@@ -44,7 +48,7 @@ cdef class ThresholdFinder:
         self.data, self.rules, self.node = data, rules, node
         self.scanner = Scanner(data, rules, node)
         self.byte_of_row = np.empty(data.n_rows, np.uint8)
-        self.rotated = np.empty_like(data.spare_order)
+        self.rotated = np.empty_like(data.spare_order.base)
 
     cdef Py_ssize_t count_present(self, int slot, Entries rows) noexcept nogil:
         """Count the rows that have a value. They come before the gaps."""

@@ -191,7 +191,8 @@ cdef inline void end_block(
     about that long and still have a close bound.
     """
     cdef Py_ssize_t n = scan.n_rows
-    cdef Py_ssize_t steps = 1 + <Py_ssize_t> (STEPS_PER_ROOT * sqrt(min(start, n - start)))
+    cdef double root = sqrt(min(start, n - start))
+    cdef Py_ssize_t steps = 1 + <Py_ssize_t> (STEPS_PER_ROOT * root)
     cdef Py_ssize_t middle, beyond = n, end = min(start + STEP * steps, n)
     block.is_one_value = are_equal(scan, start, min(end, n - 1))
     if block.is_one_value:
