@@ -32,9 +32,13 @@ class Levels:
     """-1 is a gap."""
     values: list[Any]
     """Canonical. One may repeat, be None for a gap, or be used by no row."""
+    are_all_used: bool = False
+    """Whether it is known that some row holds each value."""
 
     def in_use(self) -> list[Any]:
         """Return the values that some row holds, gaps aside."""
+        if self.are_all_used:
+            return [value for value in self.values if value is not None]
         used = np.zeros(len(self.values) + 1, bool)
         used[self.codes[:4096]] = True  # in a long column this usually finds them all
         if len(self.codes) > 4096 and not used[:-1].all():
@@ -67,6 +71,7 @@ def kind_of_type(type_: type) -> Kind:
 
 def read_levels(array: Array, subject: str) -> Levels:
     """Read any column as categories. `subject` is what errors call it."""
+    are_all_used = False
     if isinstance(array, pd.Categorical):
         codes, values = array.codes, np.asarray(array.categories, dtype=object).tolist()
     elif (
@@ -76,6 +81,7 @@ def read_levels(array: Array, subject: str) -> Levels:
         codes, values = array, list(range(top + 1))  # they are codes already
     elif is_arrow_text(array):
         codes, values = factorize_arrow(array)
+        are_all_used = True
     elif isinstance(array, np.ndarray) and array.dtype.kind in "OUSTV":
         try:
             codes, values = factorize_objects(array.tolist())
@@ -100,7 +106,7 @@ def read_levels(array: Array, subject: str) -> Levels:
                 )
             if isinstance(value, float) and np.isinf(value):
                 raise infinity_error(subject)
-    return Levels(codes, values)
+    return Levels(codes, values, are_all_used)
 
 
 def subject_of(name: Hashable) -> str:

@@ -80,6 +80,7 @@ class Dataset:
         self.examples = examples
         self.n_rows = len(examples.targets)
         self.n_classes = 1 if examples.classes is None else len(examples.classes)
+        # A tag holds a label, and above it a rank if there is room: see `view.pxd`.
         self.label_mask = (1 << (self.n_classes - 1).bit_length()) - 1
         fits_in_tag = self.n_rows * (self.label_mask + 1) <= 2**32
         self.has_ranks = fits_in_tag and not self.is_counts

@@ -1,7 +1,8 @@
 """Move sorted rows from right to left, and find the best place to cut.
 
 `scan_runs` serves every measure and any weights. The two commonest unweighted cases
-have shortcuts, which restate their measure as a running sum.
+have shortcuts, which restate their measure as a running sum. Under entropy, only the
+stretches of rows that the screen leaves are tried; otherwise all rows are one stretch.
 
 Every class measure is convex along a run of rows of one class, so the run's best cut
 is the first or the last that is allowed in it. Under a direction any cut may be the

@@ -6,6 +6,9 @@ from .scan cimport Scan
 
 cdef enum:
     MOST_CLASSES = 8  # with more, a bound costs much and rules out little
+    # In fewer rows, trying every cut is quicker. With weights a cut takes logarithms.
+    FEWEST_ROWS = 128
+    FEWEST_WEIGHTED_ROWS = 48
 
 cdef packed struct Block:
     double amounts[<int> MOST_CLASSES]  # of its rows, by class
@@ -33,7 +36,9 @@ cdef class Screen:
 
 cdef inline bint is_worth_screening(Screen screen, const Scan* scan) noexcept nogil:
     return (
-        scan.n_rows >= (48 if screen.data.is_weighted else 128)
+        scan.n_rows >= (
+            FEWEST_WEIGHTED_ROWS if screen.data.is_weighted else FEWEST_ROWS
+        )
         and screen.node.n_classes <= MOST_CLASSES
         and screen.is_on
         and not scan.direction

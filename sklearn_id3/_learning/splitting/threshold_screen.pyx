@@ -37,9 +37,9 @@ cdef class Screen:
     def __init__(self, DatasetView data, Rules rules, Node node):
         self.data, self.node = data, node
         self.is_on = rules.shortcuts and rules.measure == ENTROPY
-        # Any two blocks in a row hold a STEP of rows, and most hold far more.
-        n_rows = data.spare_order.shape[0] if data.n_sorted and self.is_on else 0
-        self.blocks = np.empty(2 * n_rows // STEP + 2, BLOCK)
+        # Of two blocks in a row, one may be cut short; this is over twice enough.
+        root = sqrt(data.spare_order.shape[0])
+        self.blocks = np.empty(int(16 * root / (STEP * STEPS_PER_ROOT)) + 16, BLOCK)
         self.stretches = np.empty(self.blocks.shape[0] + 1, STRETCH)
 
     cdef Py_ssize_t find_stretches(self, Scan* scan) noexcept nogil:
@@ -84,11 +84,12 @@ cdef class Screen:
         return bound_blocks_of(self, scan, self.node.n_classes, False)
 
 
-cdef inline double bound_blocks_of(
+cdef inline Py_ssize_t total_blocks(
     Screen screen, const Scan* scan, Py_ssize_t n_classes, bint is_weighted
 ) noexcept nogil:
+    """Cut the rows into blocks and total each; return how many there are."""
     cdef Block* block = &screen.blocks[0]
-    cdef Py_ssize_t j, k, n_blocks = 0, start = 0
+    cdef Py_ssize_t n_blocks = 0, start = 0
     while start < scan.n_rows:
         end_block(scan, start, block + n_blocks)
         if is_weighted:
@@ -97,7 +98,14 @@ cdef inline double bound_blocks_of(
             count(screen, scan, start, block + n_blocks, n_classes)
         start = block[n_blocks].end
         n_blocks += 1
+    return n_blocks
 
+
+cdef inline double bound_blocks_of(
+    Screen screen, const Scan* scan, Py_ssize_t n_classes, bint is_weighted
+) noexcept nogil:
+    cdef Py_ssize_t j, k, n_blocks = total_blocks(screen, scan, n_classes, is_weighted)
+    cdef Block* block = &screen.blocks[0]
     cdef Lookups lookups = screen.node.lookups
     cdef const double* totals = &screen.node.totals[0]
     cdef double lefts[<int> MOST_CLASSES]
