@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from .._estimators.unwrap import unwrap
-from .._export.labels import class_position, class_positions
+from .._export.labels import class_position
 from .._export.probability import class_probability
 from .._features.conditions import rule_text
 from .._features.feature import EXACT_INTEGERS
-from .._input.targets import encode_labels, encode_numbers, read_target
+from .._input.messages import sample
+from .._input.outcomes import find_labels
+from .._input.targets import encode_numbers, read_target
 from .._input.weights import read_weights
 from .._tree.tree import Tree
 from .._tree.walk import walk_rules
@@ -147,9 +149,15 @@ def _rules(tree: Tree, nodes: NDArray[Any]) -> list[str]:
 
 
 def _is_event(tree: Tree, target: Any, event: int) -> NDArray[np.bool_]:
-    labels, codes = encode_labels(target)
-    positions = class_positions(tree, labels.tolist(), "Each label in y")
-    return np.equal(positions, event)[codes]
+    assert tree.classes is not None
+    positions, strangers = find_labels(target, tree.classes)
+    if strangers:
+        raise ValueError(
+            f"y holds labels that the model lacks: {sample(strangers)}. Its classes "
+            f"are {sample(tree.classes.tolist())}. Prepare y as it was for training, "
+            "or leave those rows out."
+        )
+    return np.equal(positions, event)
 
 
 def _rates(

@@ -124,7 +124,7 @@ def test_one_class_against_many():
 def test_bad_arguments(weather):
     X, y = weather
     model = ID3Classifier().fit(X, y)
-    with pytest.raises(ValueError, match="label in y.*'no', 'yes'; got 'no.'"):
+    with pytest.raises(ValueError, match="lacks: 'no.', 'yes.'.*are 'no', 'yes'"):
         leaf_table(model, X, [f"{label}." for label in y])
     with pytest.raises(ValueError, match="positive.*got 'maybe'"):
         leaf_table(model, X, y, positive="maybe")
@@ -132,3 +132,13 @@ def test_bad_arguments(weather):
         leaf_table(model, X, y[:3])
     with pytest.raises(ValueError, match="positive needs a classifier"):
         leaf_table(ID3Regressor().fit(X, range(14)), X, range(14), positive=1)
+
+
+def test_labels_are_matched_as_in_score():
+    X, is_bad = [[0], [0], [0], [1], [1]], np.array([True, True, False, False, False])
+    for trained, given in (is_bad * 1, is_bad), (is_bad, is_bad * 1.0):
+        model = ID3Classifier().fit(X, trained)
+        assert model.score(X, given) == 0.8
+        assert leaf_table(model, X, given)["events"].tolist() == [2, 0]
+    with pytest.raises(ValueError, match="model lacks: 2.*as it was for training"):
+        leaf_table(model, X, [0, 1, 2, 0, 0])
