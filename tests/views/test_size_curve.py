@@ -3,6 +3,7 @@
 import matplotlib as mpl
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.exceptions import NotFittedError
@@ -50,3 +51,21 @@ def test_models_without_a_curve(weather):
     with pytest.raises(ValueError, match="too small for the folds"):
         plot_size_curve(ID3ClassifierCV().fit([[0], [1]], [0, 1]))
     assert not plt.get_fignums()
+
+
+def test_the_legend_hides_no_error_bar():
+    model = ID3ClassifierCV().fit(*mixed_table(0, n_rows=100))
+    model.cv_results_ = pd.DataFrame(
+        {
+            "n_leaves": [1, 3, 4, 6],
+            "mean_test_score": [-0.62, -0.38, -0.38, -0.377],
+            "std_error": [0.15, 0.005, 0.005, 0],
+            "chosen": [False, False, False, True],
+        }
+    )
+    ax = plot_size_curve(model)
+    ax.figure.canvas.draw()
+    legend = ax.get_legend().get_window_extent()
+    _, _, (bars,) = ax.containers[0]
+    ends = ax.transData.transform(np.concatenate(bars.get_segments()))
+    assert not any(legend.contains(*end) for end in ends)

@@ -91,6 +91,7 @@ def _draw_candidates(ax: "Axes", results: pd.DataFrame) -> None:
         marker="o",
         markersize=3.5,
         elinewidth=0.9,
+        capsize=2,  # the legend keeps clear of caps, but not of bars
         label="best of each size, ± 1 standard error",
     )
     if len(others):
