@@ -2,21 +2,20 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import median
 from time import perf_counter
 
 from benchmarks.report import Row, against, duration, table
 from benchmarks.scaling.parquet import TREE, write
 from sklearn_id3 import fit_table
 
-N_CORES, N_ROUNDS = 2, 4
+N_CORES, N_ROUNDS = 2, 3
 
 
 @table(
-    "Spark, W2, from a Parquet DataFrame to a model; elapsed time",
-    ["Fit", "`fit_table`", "MLlib", "Ratio", "Target"],
+    "Spark, W2, from a Parquet DataFrame to a model",
+    ["Fit", "Clock", "`fit_table`", "MLlib", "Ratio", "Target"],
 )
 def versus_mllib(folder: Path, scale: float) -> Iterator[Row]:
     from pyspark.ml.classification import DecisionTreeClassifier
@@ -36,18 +35,22 @@ def versus_mllib(folder: Path, scale: float) -> Iterator[Row]:
         assembler = VectorAssembler(inputCols=frame.columns[:-1], outputCol="features")
         peer = DecisionTreeClassifier(labelCol="y", maxDepth=6, impurity="entropy")
         frame.groupBy().sum().collect()  # so that neither pays for the first read
-        rounds = []
-        for _ in range(N_ROUNDS):
-            start = perf_counter()
-            fit_table(TREE, frame, "y", progress=False)
-            middle = perf_counter()
-            peer.fit(assembler.transform(frame))
-            rounds.append((middle - start, perf_counter() - middle))
-    later = tuple(map(median, zip(*rounds[1:], strict=True)))
-    for name, (ours, theirs) in {"First": rounds[0], "Later, median": later}.items():
-        yield [
-            name,
-            duration(ours),
-            duration(theirs),
-            *against(ours / theirs, at_most=1),
-        ]
+        for i in range(N_ROUNDS):
+            ours = _measure(lambda: fit_table(TREE, frame, "y", progress=False))
+            theirs = _measure(lambda: peer.fit(assembler.transform(frame)))
+            for clock, one, other in zip(("Elapsed", "CPU"), ours, theirs, strict=True):
+                times = duration(one), duration(other)
+                yield [str(i + 1), clock, *times, *against(one / other, at_most=1)]
+
+
+def _measure(call: Callable[[], object]) -> tuple[float, float]:
+    """Return the elapsed time, and the CPU of this process, Java and the workers."""
+    import psutil
+
+    def cpu() -> float:
+        own = psutil.Process()
+        return sum(sum(p.cpu_times()[:4]) for p in [own, *own.children(recursive=True)])
+
+    start, cpu_before = perf_counter(), cpu()
+    call()
+    return perf_counter() - start, cpu() - cpu_before

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
-from sql_engines import local_spark
 from tables import SPLITS, mixed_table
 
 from sklearn_id3 import ID3Classifier, PrunedID3Classifier, export_text
@@ -41,11 +40,10 @@ def table():
 
 
 @pytest.fixture(scope="module")
-def days(table):
+def days(table, spark):
     """The table in Spark, in several partitions."""
     pa = pytest.importorskip("pyarrow")
-    with local_spark() as spark:
-        yield spark.createDataFrame(pa.Table.from_pandas(table)).repartition(3)
+    return spark.createDataFrame(pa.Table.from_pandas(table)).repartition(3)
 
 
 def assert_counts_train_the_same_tree(model, counts, table):
@@ -66,12 +64,12 @@ def test_counts_from_duckdb(table, learner, split):
     assert_counts_train_the_same_tree(model, counts, table)
 
 
-@pytest.mark.engines
-def test_counts_from_spark(table, days):
-    example = run_example("groupBy", days=days)
+def test_fit_table_on_parquet(table, tmp_path):
+    pytest.importorskip("pyarrow")
+    table.to_parquet(tmp_path / "days.parquet")
+    model = run_example("fit_table", source=tmp_path)["model"]
     X = table.drop(columns="play")
-    assert_same_tree(example["model"], PrunedID3Classifier().fit(X, table["play"]), X)
-    assert_counts_train_the_same_tree(ID3Classifier(), example["counts"], table)
+    assert_same_tree(model, clone(model).fit(X, table["play"]), X)
 
 
 @pytest.mark.engines
@@ -84,20 +82,11 @@ def test_scoring_in_spark(table, days):
 
 
 @pytest.mark.engines
-def test_search_on_dask():
-    distributed = pytest.importorskip("distributed")
+def test_search_on_dask(cluster):
     X, y = mixed_table(0, 500, times=True)
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        # Even without a dashboard the scheduler serves HTTP.
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
-        remote = run_example("dask", cluster=cluster, X=X, y=y)["search"]
-        groups = cluster.scheduler.task_prefixes.values()
-        assert any("fit_and_score" in group.name for group in groups)
+    remote = run_example("dask", cluster=cluster, X=X, y=y)["search"]
+    groups = cluster.scheduler.task_prefixes.values()
+    assert any("fit_and_score" in group.name for group in groups)
 
     local = clone(remote).set_params(n_jobs=None).fit(X, y)
     remote_scores, local_scores = (

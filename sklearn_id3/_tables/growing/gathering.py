@@ -52,10 +52,13 @@ class Gathering:
 def _joined(pieces: list[Any]) -> tuple[Coded, list[int]]:
     """Return the rows in the order of their nodes, and where each node's end."""
     numbers = np.concatenate([piece.positions for piece in pieces])
-    order = numbers.argsort(kind="stable")
+    counts = np.bincount(numbers)
+    counts = counts[counts > 0]
+    order = numbers.argsort(kind="stable") if len(counts) > 1 else None
 
     def join(arrays: Any) -> NDArray[Any]:
-        return np.concatenate(arrays).take(order)
+        joined: NDArray[Any] = np.concatenate(arrays)
+        return joined if order is None else joined.take(order)
 
     columns = list(map(join, zip(*(p.columns for p in pieces), strict=True)))
     first = replace(pieces[0], positions=None)
@@ -64,6 +67,4 @@ def _joined(pieces: list[Any]) -> tuple[Coded, list[int]]:
         for name in BY_ROW
         if getattr(first, name) is not None
     }
-    in_order = numbers.take(order)
-    ends = np.flatnonzero(in_order[1:] != in_order[:-1]) + 1
-    return replace(first, columns=columns, **fields), [*ends.tolist(), len(order)]
+    return replace(first, columns=columns, **fields), np.cumsum(counts).tolist()

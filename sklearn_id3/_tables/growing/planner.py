@@ -25,6 +25,8 @@ _BYTES_PER_SPLIT = 400_000  # counting a node takes as long as growing on this m
 _GROWTH_BYTES, _SCAN_BYTES, _BYTES_PER_SORTED = 64, 80, 16
 _DENSE_CODES = 256
 _TREND_LEVELS = 16
+# A trend may break. Passes over so few rows are cheap enough to wait and see.
+_FEW_ROWS = 50_000
 
 Positions = NDArray[np.intp]
 
@@ -99,12 +101,14 @@ class Planner:
 
     def _grouped(self, nodes: Positions, n_rows: NDArray[Any]) -> list[Positions]:
         groups, start, before = [], 0, np.append(0, np.cumsum(n_rows))
+        size = self.most_in_a_group
+        if before[-1] > size:
+            # They go to the disk anyway, and a group of one node needs no sorting.
+            size = min(size, max(n_rows.max(), before[-1] // _MOST_GROUPS))
         while start < len(nodes):
-            stop = (
-                before.searchsorted(before[start] + self.most_in_a_group, "right") - 1
-            )
+            stop = int(before.searchsorted(before[start] + size, "right")) - 1
             groups.append(nodes[start:stop])
-            start = int(stop)
+            start = stop
         return groups
 
     def most_counted(self) -> int:
@@ -133,7 +137,7 @@ class Planner:
         cause = (
             f"{len(n_rows):,} nodes with {n_rows.sum():,} rows are still to be split"
         )
-        if for_depth > for_width:
+        if for_depth > for_width or depths[-1] > MOST_PASSES / 2:
             cause = f"its splits peel only a few rows off a node of {n_rows[-1]:,}"
         raise ValueError(
             f"The tree would need over {MOST_PASSES} passes over the source: at depth "
@@ -146,7 +150,8 @@ class Planner:
         """Say when the largest node will fit in memory, if it shrinks as it has."""
         depth, n_rows = self._largest[-1]
         earlier = [pair for pair in self._largest if pair[0] <= depth - _TREND_LEVELS]
-        if not earlier or n_rows <= self.most_in_a_node:
+        is_cheap = self.profile.n_rows <= _FEW_ROWS
+        if is_cheap or not earlier or n_rows <= self.most_in_a_node:
             return 0
         peeled = (earlier[-1][1] - n_rows) / (depth - earlier[-1][0])
         to_go = (n_rows - self.most_in_a_node) / max(peeled, 1)

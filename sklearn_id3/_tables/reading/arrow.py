@@ -16,6 +16,7 @@ from ..._input.ordered import Ordered, read_ordered
 # Marks a field whose text has become a dictionary only in being read.
 WAS_PLAIN = {b"sklearn_id3": b"plain"}
 _EXACT_DIGITS = 15
+_FEW_INTEGERS = 128  # those below are codes already
 _INTERVAL = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
 _FAMILIES = {
     "numbers": (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal),
@@ -82,6 +83,10 @@ def read_codes(column: Any) -> tuple[NDArray[Any], Any]:
         return np.arange(len(column), dtype=np.int32), column  # Arrow cannot hash them
     if pa.types.is_null(column.type):
         return np.full(len(column), -1, np.int32), column[:0]
+    if pa.types.is_integer(column.type) and len(column) and not column.null_count:
+        whole = column.to_numpy()
+        if 0 <= whole.min() <= (top := int(whole.max())) < _FEW_INTEGERS:
+            return whole.astype(np.int8), pa.array(range(top + 1), column.type)
     if pa.types.is_string_view(column.type):
         column = pa.array(column.to_pylist(), pa.large_string())
     encoded = (
