@@ -140,12 +140,11 @@ class TreeEstimator(OnnxHooks, BaseEstimator):
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
-        """Each feature's share of the fall in weighted impurity; zeros without any."""
+        """Each feature's share of the decrease in weighted impurity, or zeros."""
         tree = self._fitted_tree()
-        risk = tree.weight * tree.impurity
-        fall = risk - np.bincount(tree.parent[1:], risk[1:], tree.node_count)
-        splits = (tree.feature >= 0) & (fall > 1e-12 * risk)
-        totals = np.bincount(tree.feature[splits], fall[splits], len(tree.features))
+        totals = np.bincount(tree.feature + 1, tree.loss_saved, len(tree.features) + 1)[
+            1:
+        ]
         return totals / (totals.sum() or 1.0)
 
     def __sklearn_tags__(self) -> Tags:

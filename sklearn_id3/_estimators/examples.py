@@ -148,6 +148,8 @@ def _weigh(examples: Examples, kind: str, class_weight: Any) -> Examples:
     n_rows = len(examples.targets)
     weighing = Weighing.choose(kind, class_weight, classes, totals, n_rows, *extremes)
     examples = weighing.apply(examples)
+    if given is not None and weighing.has_sizes:
+        examples = replace(examples, are_counts=np.array_equal(given, given.round()))
     weights = examples.weights
     if weights is not None and weighing.factors is not None:
         check_weights(weights, "class_weight")

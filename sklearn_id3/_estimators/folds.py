@@ -4,6 +4,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, check_cv
 from sklearn.utils import check_random_state
@@ -14,6 +15,9 @@ from .._input.containers import from_sequence
 from .._input.tables import read_table
 from .._learning.examples import Examples
 from .._learning.sizing.folds import Fold
+
+_DISTINCT_SHARE = 0.9
+_FEWEST_DISTINCT = 50
 
 
 def read_folds(
@@ -38,8 +42,8 @@ def _shuffled_folds(
     strata, splitter = np.zeros(len(targets)), KFold
     if groups is not None:
         n_folds, splitter = min(n_folds, len(np.unique(groups))), GroupKFold
-    elif sizes is not None and _are_counts(sizes):
-        return _deal_counts(sizes, n_folds, random_state)
+    elif sizes is not None and _is_count_table(examples, sizes):
+        return _deal_counts(sizes, min(n_folds, int(sizes.sum())), random_state)
     elif examples.classes is not None:
         counts = np.bincount(targets)
         n_folds, splitter = min(n_folds, counts.max()), StratifiedKFold
@@ -54,10 +58,16 @@ def _shuffled_folds(
     ]
 
 
-def _are_counts(sizes: NDArray[np.float64]) -> bool:
-    """Weights that are all equal, or not whole, do not say how often a row occurred."""
-    are_whole = np.array_equal(sizes, sizes.round())
-    return bool(are_whole and sizes.min() < sizes.max() < EXACT_INTEGERS)
+def _is_count_table(examples: Examples, sizes: NDArray[np.float64]) -> bool:
+    """Return whether the weights say how often each row was seen.
+
+    Equal weights do not. Nor do any, where a column tells the rows apart: a repeat is
+    then a copy, which would give its target away to another fold.
+    """
+    if not (examples.are_counts and sizes.min() < sizes.max() < EXACT_INTEGERS):
+        return False
+    most_values = max(len(pd.unique(column)) for column in examples.columns)
+    return most_values < max(_DISTINCT_SHARE * len(sizes), _FEWEST_DISTINCT)
 
 
 def _deal_counts(

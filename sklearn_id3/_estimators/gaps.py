@@ -60,7 +60,7 @@ def audit_gaps(
             continue
 
         gaps = _gaps(column)
-        asked = gaps[_at_or_below(tree, tree.feature == j)[nodes]]
+        asked = gaps[tree.at_or_below(tree.feature == j)[nodes]]
         expected = (n_asked - n_present + 1) / (n_asked + 2)
         if are_too_many(int(asked.sum()), len(asked), expected):
             warn(
@@ -84,24 +84,11 @@ def _gaps(column: NDArray[Any]) -> NDArray[np.bool_]:
 
 def _find_bound(tree: Tree, j: int) -> _Bound:
     asks = tree.feature == j
-    gap_branch = tree.default_branch.copy()
-    routes = tree.routes
-    is_gap = routes.items["code"] == len(tree.features[j].categories)
-    gap_branch[routes.owners[is_gap]] = routes.items["branch"][is_gap]
-
     parents = tree.parent[1:]
     branch = np.arange(1, tree.node_count) - tree.first_child[parents]
-    has_value = np.append(False, asks[parents] & (branch != gap_branch[parents]))
+    has_value = np.append(False, asks[parents] & (branch != tree.gap_branch[parents]))
     leaf_sizes = np.where(tree.feature < 0, tree.n_samples, 0)
     n_asked, n_present = (
-        leaf_sizes[_at_or_below(tree, marked)].sum() for marked in (asks, has_value)
+        leaf_sizes[tree.at_or_below(marked)].sum() for marked in (asks, has_value)
     )
     return _Bound(n_asked, n_present)
-
-
-def _at_or_below(tree: Tree, marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Spread marks down the tree, twice as far in each round."""
-    ancestor = np.maximum(tree.parent, 0)
-    for _ in range(tree.max_depth.bit_length()):
-        marked, ancestor = marked | marked[ancestor], ancestor[ancestor]
-    return marked

@@ -102,7 +102,7 @@ class GrowingEstimator(TreeEstimator):
 
     def _audit_weights(self, examples: Examples, settings: Settings) -> None:
         sizes = examples.sizes
-        if sizes is not None and not np.array_equal(sizes, sizes.round()):
+        if sizes is not None and not examples.are_counts:
             self._audit_fractional_sizes(float(sizes.mean()), settings)
 
     def _audit_fractional_sizes(self, mean: float, settings: Settings) -> None:
@@ -155,7 +155,7 @@ class PlainTree(GrowingEstimator):
         check_parameters(self)
         with open_threads(self.n_jobs) as threads:
             tree, examples, settings = self._grow(X, y, sample_weight, threads)
-        tree = self._prune_errors(self._with_costs(tree, examples, settings), settings)
+        tree = self._prune_first(tree, examples, settings)
         alphas, impurities = cost_complexity_path(tree, settings.forced)
         return Bunch(ccp_alphas=alphas, impurities=impurities)
 
@@ -177,8 +177,7 @@ class PlainTree(GrowingEstimator):
     def _size(self, tree: Tree, examples: Examples, settings: Settings) -> Tree:
         """Prune a grown tree and give it its policy. The columns are not read."""
         forced = settings.forced
-        check_forced_splits(tree, forced, examples.features)
-        tree = self._prune_errors(self._with_costs(tree, examples, settings), settings)
+        tree = self._prune_first(tree, examples, settings)
         if self.ccp_alpha > 0:
             tree = prune_by_cost_complexity(tree, float(self.ccp_alpha), forced)
         policy = self._policy(examples, settings)
@@ -186,12 +185,22 @@ class PlainTree(GrowingEstimator):
         if policy.directions:
             tree = prune_flattened(tree, forced)
         if self.max_leaf_nodes is not None:
+            if tree.n_branches[0] > self.max_leaf_nodes and not forced:
+                name = tree.features[tree.feature[0]].name
+                warn(
+                    f"max_leaf_nodes={self.max_leaf_nodes} leaves only the root, since "
+                    f"the first split, on column {name!r}, has {tree.n_branches[0]} "
+                    "branches. Raise it, or set categorical_split='subset'."
+                )
             tree = prune_to_budget(tree, int(self.max_leaf_nodes), forced)
         return tree
 
-    def _with_costs(self, tree: Tree, examples: Examples, settings: Settings) -> Tree:
-        """Pruning judges a node by its own rows, so without the rest of the policy."""
-        return tree.with_policy(Policy(costs=self._policy(examples, settings).costs))
+    def _prune_first(self, tree: Tree, examples: Examples, settings: Settings) -> Tree:
+        """Return the tree that cost-complexity pruning starts from."""
+        check_forced_splits(tree, settings.forced, examples.features)
+        # Pruning judges a node by its own rows, so without the rest of the policy.
+        costs = self._policy(examples, settings).costs
+        return self._prune_errors(tree.with_policy(Policy(costs=costs)), settings)
 
     def _prune_errors(self, tree: Tree, settings: Settings) -> Tree:
         return tree

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
@@ -118,7 +117,7 @@ def rows_in(
     everything, table = _read(estimator, X, y, sample_weight, audit=False, **as_fitted)
     everything = _in_terms_of(tree, everything)
     ends = tree.router.route(estimator._encode(table), table.n_rows)
-    reaches = _at_or_below(tree, node)[ends]
+    reaches = tree.at_or_below(np.arange(tree.node_count) == node)[ends]
     if not reaches.any():
         raise ValueError(f"No row of X reaches node {node}. Pass the training rows.")
     depth = int(tree.depth[node])
@@ -155,10 +154,3 @@ def _in_terms_of(tree: Tree, examples: Examples) -> Examples:
     if targets.min() < 0:
         return examples
     return replace(examples, targets=targets.astype(np.int32), classes=tree.classes)
-
-
-def _at_or_below(tree: Tree, node: int) -> NDArray[np.bool_]:
-    is_below = np.arange(tree.node_count) == node
-    for level in tree.levels[tree.depth[node] + 1 :]:
-        is_below[level] = is_below[tree.parent[level]]
-    return is_below

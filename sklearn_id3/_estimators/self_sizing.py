@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,7 +23,7 @@ from .examples import examples_for
 from .folds import read_folds
 from .growing import GrowingEstimator
 from .parameters import check_parameters
-from .steering import check_forced_splits
+from .steering import check_forced_splits, read_costs
 
 # By default a leaf holds one row in this many, but need never hold more than ten.
 _ROWS_PER_LEAF_ROW = 400
@@ -82,7 +83,8 @@ class SelfSizingTree(GrowingEstimator):
             self._scoring(examples)  # a wrong one is refused before the work
             self._audit_weights(examples, choices[0])
             folds = read_folds(self.cv, self.random_state, examples, X, y, groups)
-            trees, grown = grow_folds(examples, choices, folds, threads.map)
+            on_share = partial(self._on_share, choices)
+            trees, grown = grow_folds(examples, on_share, folds, threads.map)
             tree, fitted = self._select(examples, trees, grown, uniform_size(examples))
             self._adopt(self._finish(tree, examples, choices[0], threads), **fitted)
         return self
@@ -102,6 +104,22 @@ class SelfSizingTree(GrowingEstimator):
         rows = min(max(rows, self._SMALLEST_DEFAULT_LEAF), _LARGEST_DEFAULT_LEAF)
         return [replace(choice, min_leaf_size=rows * row_size) for choice in choices]
 
+    def _on_share(self, choices: Sequence[Settings], share: float) -> list[Settings]:
+        """Return the settings for a share of the rows: fractions are of that share."""
+        split, leaf = (
+            share if isinstance(limit, float | np.floating) else 1
+            for limit in (self.min_samples_split, self.min_samples_leaf)
+        )
+        return [
+            replace(
+                choice,
+                min_split_size=choice.min_split_size * split,
+                min_leaf_size=choice.min_leaf_size * leaf,
+                min_leaf_weight=choice.min_leaf_weight * share,
+            )
+            for choice in choices
+        ]
+
     def _settings(self, examples: Examples) -> Settings:
         by_name = dict(zip(self._CRITERIA, self._choices(examples), strict=True))
         return by_name[getattr(self, "criterion_", next(iter(by_name)))]
@@ -111,7 +129,7 @@ class SelfSizingTree(GrowingEstimator):
 
     def _scoring(self, examples: Examples) -> str:
         """Return the name of the metric to choose by."""
-        has_costs = bool(self._policy(examples, self._choices(examples)[0]).costs)
+        has_costs = bool(read_costs(getattr(self, "costs", None), examples.classes))
         if self.scoring is None:
             return "neg_cost" if has_costs else next(iter(self._METRICS))
         if not isinstance(self.scoring, str) or self.scoring not in self._METRICS:

@@ -21,6 +21,8 @@ from .._learning.settings import ForcedSplit
 from .._tree.tree import Tree
 from .._tree.walk import walk_rules
 
+_BARE_PAIRS = ([str, int], [str, float], [int, float])
+
 
 def read_costs(
     costs: Mapping[Any, float] | None, classes: NDArray[Any] | None
@@ -81,6 +83,11 @@ def read_forced_splits(
     entries: Sequence[Any] | None, features: Sequence[Feature]
 ) -> tuple[ForcedSplit, ...]:
     names = [feature.name for feature in features]
+    if isinstance(entries, tuple) and list(map(type, entries)) in _BARE_PAIRS:
+        raise ValueError(
+            f"forced_splits is a list of splits, so write [{entries!r}] for one column "
+            "and its threshold."
+        )
     forced = []
     for entry in entries or ():
         # Columns may have tuples for names.

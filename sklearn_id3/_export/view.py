@@ -109,10 +109,7 @@ class View:
         return criterion if criterion in ("gini", "error") else "entropy"
 
     def _gain(self, node: int) -> float:
-        tree, children = self.tree, self.tree.children(node)
-        left = tree.weight[children] @ tree.impurity[children] / tree.weight[node]
-        gain = float(tree.impurity[node] - left)
-        return gain if gain > 1e-12 * left else 0.0
+        return float(self.tree.loss_saved[node] / self.tree.weight[node])
 
     def _measure_text(self, measure: float) -> str:
         measure = max(0.0, measure)

@@ -16,10 +16,10 @@ from .._learning.splitting.candidates import (
 )
 from .._learning.splitting.criteria import Criterion
 from .best_splits import decoded, measures_of
-from .node_search import BARS, NodeSearch
+from .node_search import VERDICT_NOTES, NodeSearch
 from .two_way_splits import Batch, TwoWaySplits
 
-_NOTES = BARS | {
+_NOTES = VERDICT_NOTES | {
     "leaf_size": "barred: a branch is under min_samples_leaf or "
     "min_weight_fraction_leaf",
     "direction": "barred: it goes against monotonic_cst",
@@ -73,17 +73,17 @@ def _score(
     """Return the rows of some of feature j's splits, beside its `best`."""
     scored = score_splits(examples, settings, batch.tables, best["bits"])
     score, penalty = scored.column("score"), scored.column("penalty")
-    bars = np.array([split["verdict"] or "" for split in scored.splits], object)
+    verdicts = np.array([split["verdict"] or "" for split in scored.splits], object)
     if best["verdict"] == "below_average":
-        bars[bars == ""] = "below_average"
+        verdicts[verdicts == ""] = "below_average"
     if settings.directions and settings.directions[j]:
         is_against = _rise(examples, batch) * settings.directions[j] < -_LEVEL
-        bars[is_against & (bars != "leaf_size")] = "direction"
+        verdicts[is_against & (verdicts != "leaf_size")] = "direction"
     if not is_tried:
-        bars[:], penalty[:] = "untried", np.nan
-    score[bars != ""] = np.nan
+        verdicts[:], penalty[:] = "untried", np.nan
+    score[verdicts != ""] = np.nan
     if not best.get("is_given"):
-        bars[score > best["score"] + best["tolerance"]] = "outdone"
+        verdicts[score > best["score"] + best["tolerance"]] = "outdone"
 
     def score_by(criterion: Criterion) -> Candidates:
         return score_splits(examples, Settings(criterion), batch.tables)
@@ -94,7 +94,7 @@ def _score(
         "penalty": penalty,
         "score": score,
         "chosen": False,
-        "note": [_NOTES.get(bar, "") for bar in bars],
+        "note": [_NOTES.get(verdict, "") for verdict in verdicts],
         "best": False,
     }
     return pd.DataFrame(measures_of(examples, score_by) | columns, batch.names)

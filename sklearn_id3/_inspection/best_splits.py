@@ -16,7 +16,7 @@ from .._learning.splitting.candidates import (
     partitioned,
 )
 from .._learning.splitting.criteria import CRITERIA, VARIANCE, Criterion
-from .node_search import BARS, NodeSearch
+from .node_search import VERDICT_NOTES, NodeSearch
 
 
 def best_splits(examples: Examples, search: NodeSearch) -> pd.DataFrame:
@@ -29,15 +29,15 @@ def best_splits(examples: Examples, search: NodeSearch) -> pd.DataFrame:
         examples, partial(measure, partitioned(examples, partitions))
     )
     table = pd.DataFrame(measures, feature_index(examples.features))
-    bars = [split["verdict"] for split in found.splits]
-    table.loc[[bar in ("leaf_size", "direction") for bar in bars]] = np.nan
+    verdicts = [split["verdict"] for split in found.splits]
+    table.loc[[verdict in ("leaf_size", "direction") for verdict in verdicts]] = np.nan
     table["n_branches"] = np.maximum(found.column("n_branches"), 1).astype(int)
     thresholds = found.column("threshold")
     table["threshold"] = list(map(decoded, examples.features, thresholds))
     table["penalty"] = found.column("penalty")
-    table["score"] = np.where(np.array(bars, bool), np.nan, found.column("score"))
+    table["score"] = np.where(np.array(verdicts, bool), np.nan, found.column("score"))
     table["chosen"] = np.arange(len(table)) == search.chosen
-    notes = [BARS.get(bar, "") for bar in bars]
+    notes = [VERDICT_NOTES.get(verdict, "") for verdict in verdicts]
     if search.imposed:
         notes[search.chosen] = search.imposed
     table["note"] = notes

@@ -11,7 +11,7 @@ from .._learning.baselines.one_rule import least_error, score_rules
 from .._learning.settings import ForcedSplit
 from .._learning.splitting.candidates import Candidates, find_candidates
 
-BARS = {
+VERDICT_NOTES = {
     "one_value": "barred: it has one value here",
     "leaf_size": "barred: no split leaves min_samples_leaf and "
     "min_weight_fraction_leaf in every branch",

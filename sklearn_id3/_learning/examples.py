@@ -34,6 +34,8 @@ class Examples:
     """In a regression count table, the weighted squared error within each cell."""
     positions: NDArray[np.intp] | None = None
     """Where the rows stood in the caller's table, if some were left out."""
+    are_counts: bool = False
+    """Whether the sizes are the sample weights themselves, and are whole."""
 
     @property
     def total_weight(self) -> float:

@@ -90,8 +90,6 @@ def _with_ancestors(tree: "Tree", nodes: NDArray[Any]) -> NDArray[np.intp]:
 
 def _divides_values(tree: "Tree") -> NDArray[np.bool_]:
     """Mark the splits with values on both sides, not just gaps on one."""
-    routes, owners = tree.routes.items, tree.routes.owners
-    gap_code = np.array([len(f.categories) for f in tree.features])[tree.feature]
-    divides = tree.cuts.lengths > 0
-    divides[owners[(routes["branch"] > 0) & (routes["code"] < gap_code[owners])]] = True
+    divides, routes = tree.cuts.lengths > 0, tree.routes
+    divides[routes.owners[(routes.items["branch"] > 0) & ~tree.is_gap_route]] = True
     return divides

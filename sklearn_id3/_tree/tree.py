@@ -15,6 +15,8 @@ from .routing import Router
 
 # A table of every class at every node can dwarf the tree, so it is made in batches.
 _CELLS_AT_ONCE = 2**21
+# Losses this close, relatively, differ only by rounding.
+LOSS_TIE = 1e-12
 _DEFAULT_POLICY = Policy()
 _CACHED_STRUCTURE = ("first_child", "levels", "depth", "parent", "is_weighted")
 
@@ -154,6 +156,38 @@ class Tree:
             in_elder_siblings = before[level] - before[self.first_child[parents]]
             starts[level] = starts[parents] + by_node[parents] + in_elder_siblings
         return starts, starts + totals
+
+    def at_or_below(self, marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Spread marks down the tree, twice as far in each round."""
+        ancestor = np.maximum(self.parent, 0)
+        for _ in range(self.max_depth.bit_length()):
+            marked, ancestor = marked | marked[ancestor], ancestor[ancestor]
+        return marked
+
+    @cached_property
+    def is_gap_route(self) -> NDArray[np.bool_]:
+        """Whether each item of `routes` is for gaps."""
+        gap_code = np.array([len(f.categories) for f in self.features])
+        tested = self.feature[self.routes.owners]
+        return _frozen(self.routes.items["code"] == gap_code[tested])
+
+    @cached_property
+    def gap_branch(self) -> NDArray[np.int32]:
+        """The branch that a gap takes at each node; -1 if it stops there."""
+        branches, is_gap = self.default_branch.copy(), self.is_gap_route
+        branches[self.routes.owners[is_gap]] = self.routes.items["branch"][is_gap]
+        return _frozen(branches)
+
+    @cached_property
+    def loss(self) -> NDArray[np.float64]:
+        """Each node's impurity times its weight."""
+        return _frozen(self.impurity * self.weight)
+
+    @cached_property
+    def loss_saved(self) -> NDArray[np.float64]:
+        """A split's loss less its children's; 0 at a leaf, and within rounding."""
+        saved = self.loss - np.bincount(self.parent[1:], self.loss[1:], self.node_count)
+        return _frozen(saved * ((self.feature >= 0) & (saved > LOSS_TIE * self.loss)))
 
     @cached_property
     def is_weighted(self) -> bool:

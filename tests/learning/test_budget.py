@@ -8,7 +8,7 @@ from brute_force import nodes_of
 from sklearn.base import clone
 from tables import SPLITS, mixed_table
 
-from sklearn_id3 import ID3Classifier, ID3Regressor, PrunedID3Classifier
+from sklearn_id3 import DataWarning, ID3Classifier, ID3Regressor, PrunedID3Classifier
 
 
 def every_subtree(tree, node=0, n_forced=0):
@@ -21,6 +21,7 @@ def every_subtree(tree, node=0, n_forced=0):
     return split if tree.depth[node] < n_forced else own + split
 
 
+@pytest.mark.filterwarnings("ignore:.*leaves only the root")
 @pytest.mark.parametrize("split", [*SPLITS, "subset"])
 @pytest.mark.parametrize("forced", [[], ["flag"]])
 @pytest.mark.parametrize("estimator", [ID3Classifier, ID3Regressor])
@@ -44,6 +45,11 @@ def test_budget_looks_past_a_split_that_gains_nothing():
     X = [[a, b, c] for a, b, c in product("01", repeat=3)]
     y = [a != b for a, b, _ in X]
     assert ID3Classifier(max_leaf_nodes=4).fit(X, y).score(X, y) == 1
+
+
+def test_a_first_split_too_wide_for_the_budget_warns(weather):
+    with pytest.warns(DataWarning, match="'outlook', has 3 branches.*'subset'"):
+        assert ID3Classifier(max_leaf_nodes=2).fit(*weather).get_n_leaves() == 1
 
 
 def test_budget_applies_after_pruning():

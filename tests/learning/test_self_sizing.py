@@ -138,6 +138,41 @@ def test_a_budget_is_kept_and_threads_change_nothing(estimator):
     pd.testing.assert_frame_equal(one.cv_results_, two.cv_results_, check_exact=True)
 
 
+@pytest.mark.parametrize("budget", [None, 6])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_default_leans_on_the_usual_price(seed, budget):
+    X, y = mixed_table(seed, n_rows=1024)
+    results = ID3ClassifierCV(max_leaf_nodes=budget).fit(X, y).cv_results_
+    best = results.loc[results["mean_test_score"].idxmax()]
+    lags = best["mean_test_score"] - results["mean_test_score"]
+    fit = results[lags <= 2 * results["std_error"] + 1e-12]
+    fit = fit[fit["n_leaves"] <= (budget or best["n_leaves"])]
+    from_usual = (fit["leaf_price"] - (10 - 4)).abs()
+    nearest = fit[from_usual == from_usual.min()]
+    (score,) = nearest.loc[nearest["chosen"], "mean_test_score"]
+    assert score == pytest.approx(nearest["mean_test_score"].max())
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        {"min_samples_leaf": 0.42},
+        {"min_weight_fraction_leaf": 0.42},
+        {"min_samples_split": 0.9},
+    ],
+)
+def test_fractional_limits_are_of_each_folds_rows(limit):
+    X = np.random.default_rng(0).random((1000, 1))
+    assert ID3ClassifierCV(**limit).fit(X, X[:, 0] > 0.5).get_n_leaves() == 2
+
+
+def test_whole_weights_on_distinct_rows_do_not_leak_between_folds():
+    rng = np.random.default_rng(0)
+    X, y = rng.random((1500, 4)), rng.random(1500) < 0.05
+    for weights in np.where(y, 10, 0.5), 100 + (np.arange(1500) == 0):
+        assert ID3ClassifierCV().fit(X, y, weights).get_n_leaves() <= 3
+
+
 def test_a_number_of_folds_is_stratified_and_shuffled():
     X, y = mixed_table(0, n_rows=200)
     splitter = StratifiedKFold(4, shuffle=True, random_state=3)

@@ -243,6 +243,7 @@ def test_a_node_with_one_value_of_the_forced_column_is_free():
         ({"monotonic_cst": {"age": 2}}, "'monotonic_cst'.*-1, 0 or 1"),
         ({"monotonic_cst": [0, 1]}, "monotonic_cst has 2 entries"),
         ({"forced_splits": "age"}, "'forced_splits'.*a list"),
+        ({"forced_splits": ("age", 1)}, r"write \[\('age', 1\)\]"),
         ({"forced_splits": ["agee"]}, "forced_splits names columns.*'agee'"),
         ({"forced_splits": [("age", 99)]}, "'age' at 99.*one side empty"),
         ({"forced_splits": [("age", 2), ("age", 4)]}, "Entry 1.*where age <= 2"),

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._tree.builder import collapse
-from ..._tree.tree import Tree
+from ..._tree.tree import LOSS_TIE, Tree
 from ..settings import ForcedSplit
+from .cheapest_subtrees import CheapestSubtrees
 from .pruning import Mask, protected_splits
-from .subtrees import CheapestSubtrees
 
 
 def prune_to_budget(
@@ -19,8 +19,8 @@ def prune_to_budget(
     if tree.n_leaves <= most_leaves:
         return tree
     check_budget(tree, most_leaves, forced)
-    impurities, protected = tree.impurity * tree.weight, protected_splits(tree, forced)
-    (leaves,) = leaves_within(tree, impurities, np.zeros(1), protected, most_leaves).T
+    protected = protected_splits(tree, forced)
+    (leaves,) = leaves_within(tree, tree.loss, np.zeros(1), protected, most_leaves).T
     return collapse(tree, leaves)
 
 
@@ -50,5 +50,5 @@ def leaves_within(
     subtrees = CheapestSubtrees(tree, leaf_costs, protected.view(np.uint8), most_leaves)
     totals = subtrees.costs + np.outer(prices, np.arange(len(subtrees.costs)))
     # Of the sizes that differ only by rounding, the smallest is taken.
-    is_least = totals <= totals.min(axis=1, keepdims=True) + 1e-12 * leaf_costs[0]
+    is_least = totals <= totals.min(axis=1, keepdims=True) + LOSS_TIE * leaf_costs[0]
     return np.column_stack(list(map(subtrees.leaves, is_least.argmax(axis=1))))

@@ -1,8 +1,8 @@
 """Grow trees on parts of the examples, and see where the other parts end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,9 +34,15 @@ class GrownFold(NamedTuple):
 
 
 def grow_folds(
-    examples: Examples, choices: Sequence[Settings], folds: Sequence[Fold], map_: Map
+    examples: Examples,
+    choices: Callable[[float], Sequence[Settings]],
+    folds: Sequence[Fold],
+    map_: Map,
 ) -> tuple[list[Tree], list[GrownFold]]:
-    """Return the trees of all the rows, and those of each fold. Nothing sorts twice."""
+    """Return the trees of all the rows, and those of each fold. Nothing sorts twice.
+
+    `choices` gives the settings for a share of the rows.
+    """
     examples = examples.ranked()
     dataset = Dataset(examples, map_)
 
@@ -49,8 +55,10 @@ def grow_folds(
         return GrownFold(trees, HeldOut.of(nodes, rows))
 
     shares = [np.ones(len(examples.targets), bool), *(fold.train for fold in folds)]
-    grown = iter(map_(grow_on, *zip(*product(shares, choices), strict=True)))
-    whole, *parts = [list(islice(grown, len(choices))) for _ in shares]
+    settings = [choices(np.average(share, weights=examples.sizes)) for share in shares]
+    tasks = [(s, x) for s, own in zip(shares, settings, strict=True) for x in own]
+    grown = iter(map_(grow_on, *zip(*tasks, strict=True)))
+    whole, *parts = [list(islice(grown, len(own))) for own in settings]
     return whole, list(map_(hold_out, folds, parts))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._tree.builder import collapse
-from ..._tree.tree import Tree
+from ..._tree.tree import LOSS_TIE, Tree
 from ..settings import ForcedSplit
 
 Mask = NDArray[np.bool_]
@@ -82,7 +82,7 @@ def prune_flattened(tree: Tree, forced: Sequence[ForcedSplit]) -> Tree:
     own, estimate = tree.own_values(nodes)[:, -1], tree.estimates(nodes)[:, -1]
     spread = tree.impurity if tree.classes is None else own * (1 - own)
     squared_errors = tree.weight * (spread + (own - estimate) ** 2)
-    protected, rounding = protected_splits(tree, forced), 1e-12 * squared_errors[0]
+    protected, rounding = protected_splits(tree, forced), LOSS_TIE * squared_errors[0]
     return collapse(tree, worthless_splits(tree, squared_errors, protected, rounding))
 
 

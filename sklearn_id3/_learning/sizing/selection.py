@@ -68,7 +68,7 @@ class Selection:
         self._bit = _loss_per_bit(trees[0]) * scale.weight_per_row
         self.prices = _list_prices(
             scale.usual_price - _BITS_UNDER_USUAL,
-            max(map(_most_saved, trees)) / self._bit,
+            max(tree.loss_saved.max() for tree in trees) / self._bit,
         )
         self._paths = self._prune(trees)
         shape = (len(trees), len(self.prices), len(smoothings))
@@ -149,13 +149,6 @@ def _loss_per_bit(tree: Tree) -> float:
         return 1.0
     noise = max(tree.risk[tree.feature < 0].sum(), 1e-6 * tree.impurity[0])
     return float(2 * math.log(2) * noise)
-
-
-def _most_saved(tree: Tree) -> float:
-    """Return a bound on the loss that any one leaf of the tree saves."""
-    losses = tree.impurity * tree.weight
-    saved = losses - np.bincount(tree.parent[1:], losses[1:], tree.node_count)
-    return float(saved[tree.feature >= 0].max(initial=0))
 
 
 def _list_prices(lowest: int, highest: float) -> NDArray[np.float64]:

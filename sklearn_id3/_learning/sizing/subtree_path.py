@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..._tree.builder import collapse
 from ..._tree.policy import Policy
-from ..._tree.tree import Tree
+from ..._tree.tree import LOSS_TIE, Tree
 from ..settings import Settings
 from .budget import fewest_leaves, leaves_within
 from .pruning import protected_splits, worthless_splits
@@ -24,7 +24,7 @@ class SubtreePath:
         losses = _leaf_losses(tree.with_policy(Policy(directions=settings.directions)))
         protected = protected_splits(tree, settings.forced)
         if most_leaves is None:
-            costs, rounding = losses[:, np.newaxis] + prices, 1e-12 * losses[0]
+            costs, rounding = losses[:, np.newaxis] + prices, LOSS_TIE * losses[0]
             cut = worthless_splits(tree, costs, protected, rounding)
         else:
             most_leaves = max(most_leaves, fewest_leaves(tree, protected))
@@ -56,7 +56,7 @@ class SubtreePath:
 def _leaf_losses(tree: Tree) -> NDArray[np.float64]:
     """Return each node's entropy or squared error, at the estimate it is held to."""
     if not tree.policy.directions:
-        return tree.impurity * tree.weight
+        return tree.loss
     nodes = np.arange(tree.node_count)
     own, estimates = tree.own_values(nodes), tree.estimates(nodes)
     if tree.classes is None:

@@ -25,11 +25,14 @@ cdef class CheapestSubtrees:
         self, tree, const double[::1] leaf_costs, const uint8_t[::1] protected, most
     ):
         cdef Py_ssize_t n_nodes = tree.node_count
-        self.first_child, self.n_branches = tree.first_child, tree.n_branches
+        self.first_child = tree.first_child
         n_leaves = tree.sum_up((tree.feature < 0).astype(np.intp))
         so_far = np.cumsum(n_leaves)
         so_far[1:] -= (so_far - n_leaves)[tree.first_child[tree.parent[1:]]]
         most = min(most, tree.n_leaves)
+        # A split with more branches than that can only be cut off, and needs no room.
+        self.n_branches = tree.n_branches * (tree.n_branches <= most)
+        so_far[1:] *= tree.n_branches[tree.parent[1:]] <= most
         self.starts = _offsets(np.minimum(so_far, most) + 1)
         self.allotted = np.zeros(self.starts[n_nodes], np.int32)
 
