@@ -1,6 +1,6 @@
 """Time sklearn_id3 beside other trees, from DataFrame in to result out.
 
-Everything runs on one thread, except the section on threads. Each time is the
+Each time is processor time on one thread, except in the section on threads. It is the
 median of as many runs as start within five seconds, or thirty for calls timed in turn.
 """
 

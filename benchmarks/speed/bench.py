@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.speed.measure import Timed, median_times
+from benchmarks.speed.measure import Clock, Timed, median_times
 from benchmarks.speed.peers import Fit
 from benchmarks.speed.workloads import WORKLOADS, Table
 from sklearn_id3 import ID3Classifier, PrunedID3Classifier
@@ -58,9 +59,11 @@ class Bench:
         """Time a call, by the same rule for every learner."""
         return median_times([partial(call, *args, **kwargs)], self._budget)[0]
 
-    def time_in_turn(self, *calls: Callable[[], Any]) -> list[Timed]:
+    def time_in_turn(
+        self, *calls: Callable[[], Any], clock: Clock = process_time
+    ) -> list[Timed]:
         """Time calls whose ratio is too small to outweigh the machine's drift."""
-        return median_times(list(calls), 6 * self._budget)
+        return median_times(list(calls), 6 * self._budget, clock)
 
     def fit(self, fit: Fit, name: str, **params: Any) -> Timed:
         """Time a fit on a workload; the result is the model."""

@@ -23,7 +23,7 @@ ID3, PRUNED = "sklearn_id3:ID3Classifier", "sklearn_id3:PrunedID3Classifier"
 
 
 @table(
-    "Beside another build, in processor time",
+    "Beside another build",
     ["Task", "This build", "The other", "Same tree", "Times faster", "Target"],
 )
 def other_build(bench: Bench) -> Iterator[Row]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,10 @@ def threads(bench: Bench) -> Iterator[Row]:
         X, y = bench.table(name)
         fit = partial(fit_id3, X, y)
         one, two, pair = bench.time_in_turn(
-            fit, partial(fit, n_jobs=2), partial(_twice_at_once, fit)
+            fit,
+            partial(fit, n_jobs=2),
+            partial(_twice_at_once, fit),
+            clock=perf_counter,
         )
         same = np.array_equal(one.result.apply(X), two.result.apply(X))
         times = [duration(one.seconds), duration(two.seconds)]

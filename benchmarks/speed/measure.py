@@ -7,12 +7,14 @@ from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.workloads import Table
+
+Clock = Callable[[], float]
 
 STATUS = Path("/proc/self/status")
 CAN_MEASURE_MEMORY = STATUS.exists()
@@ -25,7 +27,9 @@ class Timed(NamedTuple):
     result: Any
 
 
-def median_times(calls: list[Callable[[], Any]], budget: float) -> list[Timed]:
+def median_times(
+    calls: list[Callable[[], Any]], budget: float, clock: Clock = process_time
+) -> list[Timed]:
     """Time the calls in turn, round after round, until `budget` seconds are spent.
 
     The best time would favour short calls, which fit into a machine's quiet moments.
@@ -34,7 +38,7 @@ def median_times(calls: list[Callable[[], Any]], budget: float) -> list[Timed]:
     with threadpool_limits(1):
         end = perf_counter() + budget
         while not rounds or perf_counter() < end:
-            timed = [_time_once(call) for call in calls]
+            timed = [_time_once(call, clock) for call in calls]
             rounds.append([seconds for seconds, _ in timed])
     medians = map(median, zip(*rounds, strict=True))
     return [Timed(s, last.result) for s, last in zip(medians, timed, strict=True)]
@@ -54,10 +58,10 @@ def peak_bytes(fit: Callable[..., Any], table: Table) -> int:
             return pool.submit(_fit_and_measure, fit, path).result()
 
 
-def _time_once(call: Callable[[], Any]) -> Timed:
-    start = perf_counter()
+def _time_once(call: Callable[[], Any], clock: Clock) -> Timed:
+    start = clock()
     result = call()
-    return Timed(perf_counter() - start, result)
+    return Timed(clock() - start, result)
 
 
 def _fit_and_measure(fit: Callable[..., Any], path: Path) -> int:

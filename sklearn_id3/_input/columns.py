@@ -40,7 +40,8 @@ class Levels:
         if self.are_all_used:
             return [value for value in self.values if value is not None]
         used = np.zeros(len(self.values) + 1, bool)
-        used[self.codes[:4096]] = True  # in a long column this usually finds them all
+        # In a long column this usually finds them all. Indexing would cast more slowly.
+        used[self.codes[:4096].astype(np.intp)] = True
         if len(self.codes) > 4096 and not used[:-1].all():
             used[self.codes] = True
         pairs = zip(self.values, used.tolist(), strict=False)
