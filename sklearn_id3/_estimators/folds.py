@@ -1,5 +1,6 @@
 """From ``cv`` and ``groups`` to the share of each example that each fold takes."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -12,7 +13,6 @@ from sklearn.utils import check_random_state
 from .._features.feature import EXACT_INTEGERS
 from .._input.columns import read_levels
 from .._input.containers import from_sequence
-from .._input.tables import read_table
 from .._learning.examples import Examples
 from .._learning.sizing.folds import Fold
 
@@ -20,25 +20,40 @@ _DISTINCT_SHARE = 0.9
 _FEWEST_DISTINCT = 50
 
 
+def with_groups(examples: Examples, groups: Any, n_rows: int) -> Examples:
+    if groups is None:
+        return examples
+    array = from_sequence(groups, "groups")
+    if len(array) != n_rows:
+        raise ValueError(
+            f"groups has {len(array)} entries, but X has {n_rows} rows. Give one group "
+            "for each row."
+        )
+    codes = read_levels(array, "groups").codes[_kept_rows(examples)]
+    return replace(examples, groups=np.unique(codes, return_inverse=True)[1])
+
+
 def read_folds(
-    cv: Any, random_state: Any, examples: Examples, X: Any, y: Any, groups: Any
+    cv: Any,
+    random_state: Any,
+    examples: Examples,
+    X: Any,
+    y: Any,
+    groups: Any,
+    n_rows: int,
 ) -> list[Fold]:
     """Return the folds that have rows on both sides. A tiny table may have none."""
-    n_rows = read_table(X).n_rows
-    kept = slice(None) if examples.positions is None else examples.positions
-    codes = None if groups is None else _read_groups(groups, n_rows)[kept]
     if isinstance(cv, Integral):
-        folds = _shuffled_folds(int(cv), random_state, examples, codes)
+        folds = _shuffled_folds(int(cv), random_state, examples)
     else:
+        kept = _kept_rows(examples)
         masks = _given_splits(cv, X, y, groups, n_rows)
         folds = [Fold(train[kept], test[kept]) for train, test in masks]
     return [fold for fold in folds if fold.train.any() and fold.test.any()]
 
 
-def _shuffled_folds(
-    n_folds: int, random_state: Any, examples: Examples, groups: NDArray[Any] | None
-) -> list[Fold]:
-    targets, sizes = examples.targets, examples.sizes
+def _shuffled_folds(n_folds: int, random_state: Any, examples: Examples) -> list[Fold]:
+    targets, sizes, groups = examples.targets, examples.sizes, examples.groups
     strata, splitter = np.zeros(len(targets)), KFold
     if groups is not None:
         n_folds, splitter = min(n_folds, len(np.unique(groups))), GroupKFold
@@ -104,11 +119,5 @@ def _mask(rows: Any, n_rows: int) -> NDArray[np.bool_]:
     return mask
 
 
-def _read_groups(groups: Any, n_rows: int) -> NDArray[Any]:
-    array = from_sequence(groups, "groups")
-    if len(array) != n_rows:
-        raise ValueError(
-            f"groups has {len(array)} entries, but X has {n_rows} rows. Give one group "
-            "for each row."
-        )
-    return read_levels(array, "groups").codes
+def _kept_rows(examples: Examples) -> Any:
+    return slice(None) if examples.positions is None else examples.positions

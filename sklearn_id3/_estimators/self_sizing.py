@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from .._input.tables import read_table
 from .._learning.examples import Examples
 from .._learning.growing.threads import open_threads
 from .._learning.settings import Settings
@@ -20,7 +21,7 @@ from .._storage.soundness import require
 from .._storage.state import load_array
 from .._tree.tree import Tree
 from .examples import examples_for
-from .folds import read_folds
+from .folds import read_folds, with_groups
 from .growing import GrowingEstimator
 from .parameters import check_parameters
 from .steering import check_forced_splits, read_costs
@@ -78,11 +79,14 @@ class SelfSizingTree(GrowingEstimator):
         check_parameters(self)
         with open_threads(self.n_jobs) as threads:
             examples = examples_for(self, X, y, sample_weight, threads.map)
-            examples = once_each_if_uniform(examples)
+            n_rows = read_table(X).n_rows  # those without weight too
+            examples = with_groups(once_each_if_uniform(examples), groups, n_rows)
             choices = self._choices(examples)
             self._scoring(examples)  # a wrong one is refused before the work
             self._audit_weights(examples, choices[0])
-            folds = read_folds(self.cv, self.random_state, examples, X, y, groups)
+            folds = read_folds(
+                self.cv, self.random_state, examples, X, y, groups, n_rows
+            )
             on_share = partial(self._on_share, choices)
             trees, grown = grow_folds(examples, on_share, folds, threads.map)
             tree, fitted = self._select(examples, trees, grown, uniform_size(examples))
@@ -126,6 +130,10 @@ class SelfSizingTree(GrowingEstimator):
 
     def _counts_rows(self, settings: Settings) -> bool:
         return True
+
+    def _audit_weights(self, examples: Examples, settings: Settings) -> None:
+        if uniform_size(examples) == 1:
+            super()._audit_weights(examples, settings)
 
     def _scoring(self, examples: Examples) -> str:
         """Return the name of the metric to choose by."""

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from .._features.feature import Feature
 
 Map = Callable[..., Iterable[Any]]  # the built-in, or a thread pool's
-BY_ROW = ("targets", "weights", "sizes", "squared_weights", "scatter", "positions")
+BY_ROW = (
+    "targets",
+    "weights",
+    "sizes",
+    "squared_weights",
+    "scatter",
+    "positions",
+    "groups",
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,8 @@ class Examples:
     """In a regression count table, the weighted squared error within each cell."""
     positions: NDArray[np.intp] | None = None
     """Where the rows stood in the caller's table, if some were left out."""
+    groups: NDArray[Any] | None = None
+    """A number for each row's group, where rows that belong together are known."""
     are_counts: bool = False
     """Whether the sizes are the sample weights themselves, and are whole."""
 

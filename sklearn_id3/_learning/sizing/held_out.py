@@ -19,6 +19,7 @@ class HeldOut:
     weights: NDArray[np.float64]
     squared_weights: NDArray[np.float64]
     """Summed over the independent rows that an entry stands for."""
+    groups: NDArray[Any] | None = None
 
     @classmethod
     def of(cls, nodes: NDArray[Any], examples: Examples) -> "HeldOut":
@@ -27,17 +28,24 @@ class HeldOut:
             weights = np.ones(len(examples.targets))
         if squared is None:
             squared = weights**2 / (1 if examples.sizes is None else examples.sizes)
-        return cls(nodes, examples.targets, weights, squared)
+        return cls(nodes, examples.targets, weights, squared, examples.groups)
 
     def by_class(self) -> "HeldOut":
         """Merge the entries of one class that end alike."""
-        first, cell = _number_cells([*self.nodes, self.targets])
-        sums: Any = (np.bincount(cell, w) for w in (self.weights, self.squared_weights))
-        return HeldOut(self.nodes[:, first], self.targets[first], *sums)
+        first, cell = self._number_cells(self.targets)
+        weights: Any = np.bincount(cell, self.weights)
+        squared: Any = np.bincount(cell, self.squared_weights)
+        return HeldOut(
+            self.nodes[:, first],
+            self.targets[first],
+            weights,
+            squared,
+            self._groups_of(first),
+        )
 
     def by_moments(self) -> "HeldOut":
         """Replace the entries that end alike by two of the same mean and variance."""
-        first, cell = _number_cells(self.nodes)
+        first, cell = self._number_cells()
         weights = np.bincount(cell, self.weights)
         means = np.bincount(cell, self.weights * self.targets) / weights
         scatter = np.bincount(cell, self.weights * (self.targets - means[cell]) ** 2)
@@ -47,6 +55,7 @@ class HeldOut:
             np.concatenate([means - spread, means + spread]),
             np.tile(weights / 2, 2),
             np.tile(np.bincount(cell, self.squared_weights) / 2, 2),
+            self._groups_of(np.tile(first, 2)),
         )
 
     def normalised(self, balanced: bool) -> "HeldOut":
@@ -58,8 +67,11 @@ class HeldOut:
         squared = self.squared_weights / total / total
         return replace(self, weights=self.weights / total, squared_weights=squared)
 
+    def _number_cells(self, *keys: Any) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Number the entries by their nodes, group and keys; find the first of each."""
+        keys = (*self.nodes, *keys, *([] if self.groups is None else [self.groups]))
+        combined = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
+        return np.unique(combined, return_index=True, return_inverse=True)[1:]
 
-def _number_cells(keys: Any) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Return an entry for each combination of the keys, and each entry's number."""
-    combined = np.ravel_multi_index(tuple(keys), [key.max() + 1 for key in keys])
-    return np.unique(combined, return_index=True, return_inverse=True)[1:]
+    def _groups_of(self, entries: NDArray[np.intp]) -> NDArray[Any] | None:
+        return None if self.groups is None else self.groups[entries]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..._tree.policy import Policy
 from .held_out import HeldOut
@@ -40,14 +41,22 @@ class ScoredFold:
         return means
 
     def variance_of_lags(self, best: tuple[int, ...], lags: Floats) -> Floats:
-        """Return the variance of each mean loss less the best one, around `lags`."""
+        """Return the variance of each mean loss less the best one, around `lags`.
+
+        It is given twice: with independent rows, and with independent groups.
+        """
         best_losses = self._losses(best[0], best[2])[best[1]]
-        variances = np.empty(self._shape)
+        by_rows, by_groups = np.zeros((2, *self._shape))
+        weights, groups = self._rows.weights, self._rows.groups
+        if groups is not None:
+            group_weights = csr_array((weights, (groups, np.arange(len(groups)))))
         for path, policy in np.ndindex(self._shape[::2]):
             own = path, slice(None), policy
             misses = self._losses(path, policy) - best_losses - lags[own][:, np.newaxis]
-            variances[own] = misses**2 @ self._rows.squared_weights
-        return variances
+            by_rows[own] = misses**2 @ self._rows.squared_weights
+            if groups is not None:
+                by_groups[own] = ((group_weights @ misses.T) ** 2).sum(axis=0)
+        return np.array([by_rows, by_groups])
 
     def _losses(self, path: int, policy: int) -> Floats:
         nodes = self._paths[path].stand_in[:, self._rows.nodes[path]]

@@ -58,7 +58,8 @@ class Selection:
         most_leaves: int | None,
     ) -> None:
         self._choices, self._most_leaves = choices, most_leaves
-        self._usual_price, self._total_weight = scale.usual_price, trees[0].weight[0]
+        self._usual_price = float(scale.usual_price)
+        self._total_weight = trees[0].weight[0]
         # Smoothed by more than its rows, a large tree would pass for the root.
         smoothings = [s for s in SMOOTHINGS if s <= max(round(scale.n_rows), 1)]
         self.smoothings = np.multiply(smoothings, scale.size_per_row)
@@ -94,7 +95,11 @@ class Selection:
         self.mean_score, self.std_score = metric.best - losses.mean(0), losses.std(0)
         best = self._best(True)
         lags = self.mean_score[best] - self.mean_score
-        variance = sum(fold.variance_of_lags(best, lags) for fold in scored)
+        by_rows, by_groups = np.sum([f.variance_of_lags(best, lags) for f in scored], 0)
+        variance, varies = np.maximum(by_rows, by_groups), by_rows > 0
+        # Rows that err together within their groups are that much less evidence.
+        if varies.any():
+            self._usual_price *= float(np.median(variance[varies] / by_rows[varies]))
         # Rows that are held out again and again are no more evidence for that.
         uses = sum(fold.held_out.weights.sum() for fold in folds) / self._total_weight
         self.std_error = np.sqrt(variance * max(uses, 1)) / len(folds)

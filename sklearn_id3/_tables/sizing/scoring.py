@@ -30,7 +30,8 @@ class HeldOutJob:
         if one is None or other is None:
             return one or other
         pairs = zip(vars(one).values(), vars(other).values(), strict=True)
-        return self._merged(HeldOut(*(np.concatenate(p, axis=-1) for p in pairs)))
+        joined = (np.concatenate(p, axis=-1) for p in pairs if p[0] is not None)
+        return self._merged(HeldOut(*joined))
 
     def _total(self, batch: Coded) -> HeldOut | None:
         if not len(rows := self.side(batch)):
