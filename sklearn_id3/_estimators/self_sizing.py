@@ -88,7 +88,7 @@ class SelfSizingTree(GrowingEstimator):
                 self.cv, self.random_state, examples, X, y, groups, n_rows
             )
             on_share = partial(self._on_share, choices)
-            trees, grown = grow_folds(examples, on_share, folds, threads.map)
+            trees, grown = grow_folds(examples, on_share, folds, threads)
             tree, fitted = self._select(examples, trees, grown, uniform_size(examples))
             self._adopt(self._finish(tree, examples, choices[0], threads), **fitted)
         return self

@@ -18,6 +18,7 @@ from tables import mixed_table
 from sklearn_id3 import (
     DataWarning,
     ID3Classifier,
+    ID3ClassifierCV,
     OneRClassifier,
     PrunedID3Classifier,
     explain,
@@ -26,7 +27,10 @@ from sklearn_id3 import (
     from_json,
     to_json,
 )
+from sklearn_id3._estimators.examples import read_examples
 from sklearn_id3._learning.growing import grow, records
+from sklearn_id3._learning.settings import Settings
+from sklearn_id3._learning.sizing import folds
 
 
 @pytest.mark.parametrize("estimator", [ID3Classifier, OneRClassifier])
@@ -89,6 +93,25 @@ def test_ctrl_c_stops_a_fit_that_would_take_an_hour(n_jobs, monkeypatch):
     interrupt.join()
     assert not hasattr(model, "tree_")
     assert threading.active_count() == n_threads
+
+
+def test_ctrl_c_stops_the_folds_that_are_growing(monkeypatch):
+    interrupt, started = threading.Timer(0.2, _thread.interrupt_main), threading.Lock()
+    outcomes = []
+
+    def grow_for_an_hour(_, settings, threads):
+        X, y = np.arange(3e5)[:, np.newaxis], np.arange(300_000) % 2
+        examples, _ = read_examples(X, y, audit=False)
+        if started.acquire(blocking=False):
+            interrupt.start()
+        with pytest.raises(InterruptedError):
+            grow.grow(examples, Settings(settings.criterion), threads)
+        outcomes.append("stopped")
+
+    monkeypatch.setattr(folds, "grow_dataset", grow_for_an_hour)
+    with pytest.raises(KeyboardInterrupt):
+        ID3ClassifierCV(n_jobs=2).fit(np.eye(40), np.arange(40) % 2)
+    assert outcomes
 
 
 @pytest.mark.parametrize("n_jobs", [None, 2])

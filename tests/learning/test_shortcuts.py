@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklearn_id3 import ID3Classifier
+from sklearn_id3 import ID3Classifier, ID3Regressor, PrunedID3Classifier
 from sklearn_id3._estimators.examples import read_examples
 from sklearn_id3._learning.growing.grow import grow, grow_dataset
 from sklearn_id3._learning.growing.neighbours import find_neighbours
@@ -111,6 +111,28 @@ def test_the_screen_keeps_the_best_cut_of_pure_noise(n_classes, weights):
         examples, _ = read_examples(X, y, WEIGHTS[weights](rng, len(X)), audit=False)
         tree = assert_same_either_way(examples, Settings(CRITERIA["info_gain"]))
         assert (tree.weight[tree.feature >= 0] > 200).sum() > 50
+
+
+def test_grouping_weights_that_swallow_one_another():
+    rng = np.random.default_rng(0)
+    settings = Settings(
+        CRITERIA["gain_ratio"], "grouped", mdl=True, forced=(ForcedSplit(0),)
+    )
+    for _ in range(300):
+        X, y = rng.choice(list("abcd"), (7, 1)), rng.integers(0, 2, 7)
+        examples, _ = read_examples(X, y, 10 ** rng.uniform(-17, 18, 7), audit=False)
+        assert assert_same_either_way(examples, settings).weight.all()
+
+
+@pytest.mark.parametrize("model", [ID3Classifier, PrunedID3Classifier, ID3Regressor])
+@pytest.mark.parametrize(
+    ("weights", "threshold"), [(None, 4.5), ([9, 1, 1, 1, 1, 1, 1, 1, 1, 1], 0.5)]
+)
+def test_a_forced_cut_that_gains_nothing_halves_the_node(model, weights, threshold):
+    X = np.column_stack([np.repeat([0, 1], 10), np.tile(np.arange(10), 2)])
+    weights = None if weights is None else weights * 2
+    tree = model(forced_splits=[0, 1]).fit(X, X[:, 0], weights).tree_
+    assert tree.cuts.items["threshold"].tolist() == [0.5, threshold, threshold]
 
 
 def test_counts_beyond_the_lookup_table():

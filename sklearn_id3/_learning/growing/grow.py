@@ -10,7 +10,6 @@ from ..examples import Examples
 from ..presort.count_tables import CountTables
 from ..presort.dataset import Dataset
 from ..settings import Settings
-from ..splitting.candidates import let_signals_in
 from .depth_first import PENDING, Grower
 from .records import assemble
 from .threads import ONE_THREAD, SharedGrowth, Threads
@@ -49,9 +48,9 @@ def grow_dataset(
     root = np.array([(0, dataset.n_positions, depth)], PENDING)
     features, classes = dataset.examples.features, dataset.examples.classes
     if threads.pool is None:
-        pieces = [Grower(dataset, settings, let_signals_in).grow(root, True)[0]]
+        pieces = [Grower(dataset, settings, threads.checkpoint).grow(root, True)[0]]
     else:
-        pieces = SharedGrowth(dataset, settings, threads.pool, threads.count).grow(root)
+        pieces = SharedGrowth(dataset, settings, threads).grow(root)
     # Each stage lets go of its memory for the next: fresh pages are slow to get.
     del dataset
     arrays = assemble(pieces, classes is None, threads.map, threads.count)

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._tree.tree import Tree
+from ..checkpoints import let_signals_in
 from ..examples import Examples
 from ..presort.dataset import Dataset
 from ..settings import Settings
-from ..splitting.candidates import let_signals_in
 from ..splitting.criteria import Criterion
 from .depth_first import PENDING, Grower
 from .records import assemble

@@ -2,17 +2,19 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
 
+from ..checkpoints import Checkpoint, let_signals_in, stop_if_set
 from ..examples import Map
 from ..presort.dataset import Dataset
 from ..settings import Settings
@@ -34,10 +36,21 @@ class Threads:
 
     pool: ThreadPoolExecutor | None = None
     count: int = 1
+    checkpoint: Checkpoint = let_signals_in
 
     @property
     def map(self) -> Map:
         return map if self.pool is None else self.pool.map
+
+    def map_long(self, call: Callable[..., Any], tasks: list[Any]) -> list[Any]:
+        """As `starmap`, for tasks so long that Ctrl-C must not wait for one."""
+        if self.pool is None:
+            return list(starmap(call, tasks))
+        return [_result(f) for f in [self.pool.submit(call, *task) for task in tasks]]
+
+    def within_task(self) -> "Threads":
+        """Return the one thread of a task in the pool. It stops when the pool does."""
+        return Threads(checkpoint=self.checkpoint)
 
 
 ONE_THREAD = Threads()
@@ -49,45 +62,34 @@ def open_threads(n_jobs: int | None) -> Iterator[Threads]:
     if count == 1:
         yield ONE_THREAD
         return
-    pool = ThreadPoolExecutor(count)
+    pool, abandoned = ThreadPoolExecutor(count), threading.Event()
     try:
-        yield Threads(pool, count)
+        yield Threads(pool, count, partial(stop_if_set, abandoned))
     finally:
+        abandoned.set()
         pool.shutdown(cancel_futures=True)
 
 
 class SharedGrowth:
     """Threads grow large nodes a step at a time, and small ones whole."""
 
-    def __init__(
-        self,
-        dataset: Dataset,
-        settings: Settings,
-        pool: ThreadPoolExecutor,
-        n_threads: int,
-    ) -> None:
-        self._pool = pool
+    def __init__(self, dataset: Dataset, settings: Settings, threads: Threads) -> None:
+        assert threads.pool is not None
+        self._pool = threads.pool
         self._task_rows = 1 + max(
-            dataset.n_positions // (_TASKS_PER_THREAD * n_threads),
+            dataset.n_positions // (_TASKS_PER_THREAD * threads.count),
             _LEAST_TASK_CELLS // len(dataset.examples.features),
         )
         self._tasks: deque[Future[None]] = deque()
         self._pieces: dict[int, list[Piece]] = {}  # by the position where they start
         self._growers: dict[int, Grower] = {}  # by thread
-        self._abandoned = threading.Event()
-        checkpoint = partial(_stop_if_set, self._abandoned)
-        self._new_grower = partial(Grower, dataset, settings, checkpoint)
+        self._new_grower = partial(Grower, dataset, settings, threads.checkpoint)
 
     def grow(self, root: Nodes) -> list[Piece]:
         """Return the tree's pieces, from left to right."""
-        try:
-            self._submit(root)
-            while self._tasks:
-                # The timeout lets Ctrl-C in on Windows.
-                if wait([self._tasks[0]], timeout=0.2).done:
-                    self._tasks.popleft().result()
-        finally:
-            self._abandoned.set()
+        self._submit(root)
+        while self._tasks:
+            _result(self._tasks.popleft())
         return [piece for _, pieces in sorted(self._pieces.items()) for piece in pieces]
 
     def _submit(self, nodes: Nodes) -> None:
@@ -110,9 +112,10 @@ class SharedGrowth:
                 self._submit(batch)
 
 
-def _stop_if_set(abandoned: threading.Event) -> None:
-    if abandoned.is_set():
-        raise InterruptedError
+def _result(task: Future[Any]) -> Any:
+    while not wait([task], timeout=0.2).done:  # the timeout lets Ctrl-C in on Windows
+        pass
+    return task.result()
 
 
 def _largest(nodes: Nodes) -> int:

@@ -46,14 +46,14 @@ class Dataset:
             for feature, column in zip(examples.features, examples.columns, strict=True)
         ]
         most_dense_codes = min(_MAX_DENSE_CODES, MAX_DENSE_CELLS // self.n_classes)
-        dense, ordered = self._assign_slots(has_gaps, most_dense_codes)
+        dense, sorted_columns = self._assign_slots(has_gaps, most_dense_codes)
         self.values = [
-            as_floats(examples.features[j], examples.columns[j]) for j in ordered
+            as_floats(examples.features[j], examples.columns[j]) for j in sorted_columns
         ]
-        orders = np.empty((1 + len(ordered), self.n_rows), ENTRY)
+        orders = np.empty((1 + len(sorted_columns), self.n_rows), ENTRY)
         orders["row"][0] = np.arange(self.n_rows, dtype=np.int32)
         orders["tag"][0] = self.labels
-        is_byte = bool(ordered) and self.n_classes <= 256
+        is_byte = bool(sorted_columns) and self.n_classes <= 256
         sort = partial(
             self._sort, self.labels.astype(np.uint8) if is_byte else self.labels
         )
@@ -94,11 +94,11 @@ class Dataset:
         """Return the dense columns and the sorted ones."""
         features = self.examples.features
         dense: list[int] = []
-        ordered: list[int] = []
+        sorted_columns: list[int] = []
         self.n_codes, self.slot = np.zeros((2, len(features)), np.int32)
         self.is_dense = np.zeros(len(features), np.uint8)
         for j, feature in enumerate(features):
-            group = ordered
+            group = sorted_columns
             if feature.is_categorical:
                 self.n_codes[j] = n_codes = len(feature.categories) + has_gaps[j]
                 if n_codes <= most_dense_codes:
@@ -108,8 +108,8 @@ class Dataset:
         self.cell_offsets = np.zeros(len(dense) + 1, np.int32)
         np.cumsum(self.n_codes[dense], out=self.cell_offsets[1:])
         self.block_starts, self.code_shifts = _form_blocks(self.cell_offsets.tolist())
-        self.xlogx = self._tabulate_xlogx(has_sorted=bool(ordered))
-        return dense, ordered
+        self.xlogx = self._tabulate_xlogx(has_sorted=bool(sorted_columns))
+        return dense, sorted_columns
 
     def _set_orders(self, orders: NDArray[Any], lengths: Any) -> None:
         self.orders = orders

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._tree.tree import Tree
-from ..examples import Examples, Map
+from ..examples import Examples
 from ..growing.grow import grow_dataset
 from ..growing.recount import route
+from ..growing.threads import Threads
 from ..presort.dataset import Dataset
 from ..settings import Settings
 from .held_out import HeldOut
@@ -37,17 +38,18 @@ def grow_folds(
     examples: Examples,
     choices: Callable[[float], Sequence[Settings]],
     folds: Sequence[Fold],
-    map_: Map,
+    threads: Threads,
 ) -> tuple[list[Tree], list[GrownFold]]:
     """Return the trees of all the rows, and those of each fold. Nothing sorts twice.
 
     `choices` gives the settings for a share of the rows.
     """
     examples = examples.ranked()
-    dataset = Dataset(examples, map_)
+    dataset = Dataset(examples, threads.map)
 
     def grow_on(share: NDArray[Any], settings: Settings) -> Tree:
-        return grow_dataset(dataset.take(share > 0, _scaled(examples, share)), settings)
+        rows = dataset.take(share > 0, _scaled(examples, share))
+        return grow_dataset(rows, settings, threads.within_task())
 
     def hold_out(fold: Fold, trees: list[Tree]) -> GrownFold:
         rows = _scaled(examples, fold.test).take(np.flatnonzero(fold.test))
@@ -57,9 +59,9 @@ def grow_folds(
     shares = [np.ones(len(examples.targets), bool), *(fold.train for fold in folds)]
     settings = [choices(np.average(share, weights=examples.sizes)) for share in shares]
     tasks = [(s, x) for s, own in zip(shares, settings, strict=True) for x in own]
-    grown = iter(map_(grow_on, *zip(*tasks, strict=True)))
+    grown = iter(threads.map_long(grow_on, tasks))
     whole, *parts = [list(islice(grown, len(own))) for own in settings]
-    return whole, list(map_(hold_out, folds, parts))
+    return whole, list(threads.map(hold_out, folds, parts))
 
 
 def _scaled(examples: Examples, shares: NDArray[Any]) -> Examples:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..._features.feature import Feature
+from ..checkpoints import let_signals_in
 from ..examples import Examples
 from ..presort.dataset import Dataset
 from ..settings import Settings
@@ -34,10 +35,6 @@ class Candidates:
     def remaining(self) -> NDArray[np.float64]:
         """The mean impurity of each split's branches, by the criterion's measure."""
         return np.maximum(self.impurity - self.column("decrease"), 0)
-
-
-def let_signals_in() -> None:
-    """Do nothing: entering any Python function lets a pending Ctrl-C be raised."""
 
 
 def find_candidates(

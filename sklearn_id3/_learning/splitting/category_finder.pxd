@@ -20,6 +20,7 @@ cdef class CategoryFinder:
 
     cdef double find(self, Split* split) noexcept nogil
     cdef bint find_from_sums(self, Split* split) noexcept nogil
+    cdef void restore_branches(self, const Split* split) noexcept nogil
     cdef double choose_branches(self, Split* split) noexcept nogil
     cdef void branch_per_value(self) noexcept nogil
     cdef Py_ssize_t nearest_to_pool(self, double pool_weight) noexcept nogil

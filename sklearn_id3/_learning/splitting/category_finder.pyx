@@ -71,6 +71,17 @@ cdef class CategoryFinder:
             split.split_info = split_information(self.node, branches.xlogx_sum)
         return True
 
+    cdef void restore_branches(self, const Split* split) noexcept nogil:
+        """Load a found split's column, and give its values their branches again."""
+        cdef Split again
+        self.table.load(split.feature)
+        # Only a branch per value can have come from the shortcut, whose rounding may
+        # differ. Any other split is found again by the very same steps.
+        if self.rules.is_textbook and split.n_branches == self.table.n_values:
+            self.branch_per_value()
+        else:
+            self.choose_branches(&again)
+
     cdef double choose_branches(self, Split* split) noexcept nogil:
         cdef double work = self.table.n_values * self.node.n_classes
         if self.rules.categorical_split == BINARY:

@@ -16,6 +16,8 @@ import numpy as np
 from ..._tree import policy
 
 cdef double CLASS_TIE = policy.CLASS_TIE
+# Under this split information, rounding could decide which ratio is the best.
+cdef double LEAST_SPREAD = 1e-3
 
 cdef enum:
     # Merging pairs takes cubic time, so more branches than this are binned first.
@@ -62,12 +64,14 @@ cdef class Grouper:
             return True
         cdef double gain = decrease_to(self.node, ENTROPY, branches.purity)
         cdef double spread = split_information(self.node, branches.xlogx_sum)
+        if spread < LEAST_SPREAD:
+            return True
         cdef double ratio = (gain - penalty(self.node, 0, n) * self.rules.mdl) / spread
         cdef double share = branches.heaviest / self.node.weight
         cdef double net_gain, least_spread
-        gain += 2 * self.node.tolerance[<int> ENTROPY]
+        cdef double most = gain + 2 * self.node.tolerance[<int> ENTROPY]
         for n_groups in range(2, n):
-            net_gain = gain - penalty(self.node, self.bits(n, n_groups), n_groups)
+            net_gain = most - penalty(self.node, self.bits(n, n_groups), n_groups)
             n_joined = n - n_groups + 1
             least_spread = spread - share * n_joined * self.logs[n_joined]
             if not (self.rules.mdl and net_gain < ratio * max(least_spread, gain) > 0):

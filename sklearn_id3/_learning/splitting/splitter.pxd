@@ -36,6 +36,7 @@ cdef class Splitter:
     cdef bint is_forced(self, int depth) noexcept nogil
     cdef bint makes_leaves(self, const Split* split) noexcept nogil
     cdef int find_forced(self, Split* split) except -1 nogil
+    cdef int find_on(self, int feature, double threshold, Split* split) except -1 nogil
     cdef int find_best(self, Split* best) except -1 nogil
     cdef int find_all(self) except -1 nogil
     cdef int score_all(self) except -1 nogil

@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from libc.math cimport INFINITY, NAN
+from libc.math cimport INFINITY, NAN, isnan
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
@@ -115,17 +115,30 @@ cdef class Splitter:
         """Split as told: within the limits if that can be done, else without them."""
         cdef int feature = self.rules.forced_features[self.node.depth]
         cdef double threshold = self.rules.forced_thresholds[self.node.depth]
-        self.find(feature, -INFINITY, threshold, split)
+        self.find_on(feature, threshold, split)
         if split.n_branches:
             return 0
         cdef LeafLimits leaf = self.rules.leaf
         cdef int direction = self.rules.directions[feature]
         self.rules.leaf, self.rules.directions[feature] = LeafLimits(0, 0), 0
         try:
-            self.find(feature, -INFINITY, threshold, split)
+            self.find_on(feature, threshold, split)
         finally:
             self.rules.leaf, self.rules.directions[feature] = leaf, direction
         split.ignores_limits = True
+        return 0
+
+    cdef int find_on(self, int feature, double threshold, Split* split) except -1 nogil:
+        """As `find`; but where no cut gains anything, prefer the one in the middle."""
+        cdef Split halves
+        self.find(feature, -INFINITY, threshold, split)
+        if self.data.n_codes[feature] or not isnan(threshold) or split.decrease != 0:
+            return 0
+        threshold = self.thresholds.middle_threshold(self.data.slot[feature])
+        if not isnan(threshold):
+            self.find(feature, -INFINITY, threshold, &halves)
+            if halves.n_branches:
+                split[0] = halves
         return 0
 
     cdef int find_best(self, Split* best) except -1 nogil:
@@ -260,12 +273,10 @@ cdef class Splitter:
             self.thresholds.assign(split, branches)
             return
 
-        cdef Split again
         cdef LeafLimits leaf = self.rules.leaf
         if split.ignores_limits:
             self.rules.leaf = LeafLimits(0, 0)
-        self.table.load(split.feature)
-        self.categories.choose_branches(&again)
+        self.categories.restore_branches(split)
         self.rules.leaf = leaf
 
         cdef Py_ssize_t i, width, shift

@@ -25,6 +25,7 @@ cdef class ThresholdFinder:
     cdef Py_ssize_t rows_for_a_leaf(
         self, const Entry* rows, Py_ssize_t n, Py_ssize_t step
     ) noexcept nogil
+    cdef double middle_threshold(self, int slot) noexcept nogil
     cdef void place(self, Split* split) noexcept nogil
     cdef void mark_sides(self, const Split* split) noexcept nogil
     cdef void assign(self, const Split* split, int32_t* out) noexcept nogil

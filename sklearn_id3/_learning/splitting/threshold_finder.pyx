@@ -1,7 +1,7 @@
 """The best threshold on an ordered column, and the side for its gaps."""
 
 cimport cython
-from libc.math cimport INFINITY, isinf, isnan, log2
+from libc.math cimport INFINITY, NAN, fabs, isinf, isnan, log2
 from libc.string cimport memcpy
 
 from ..presort.view cimport have_one_rank, size_of, sorted_column, weight_of
@@ -15,10 +15,13 @@ from .split cimport (
     ONE_VALUE,
     WRONG_DIRECTION,
     compare_within_feature,
+    to_beat_after,
 )
 from .threshold_scans cimport Left
 
 import numpy as np
+
+cdef double SAME_SHARE = 1e-10
 
 
 cpdef double midpoint(double below, double above) noexcept nogil:
@@ -157,6 +160,24 @@ cdef class ThresholdFinder:
             if can_be_leaf(self.rules, weight, size):
                 return i + 1
         return n
+
+    cdef double middle_threshold(self, int slot) noexcept nogil:
+        """Return the one that best halves the weight, gaps aside; NaN if none."""
+        cdef Entries rows = sorted_rows(self.data, self.node, slot)
+        cdef const double* values = sorted_column(self.data, slot)
+        cdef Py_ssize_t i, n = self.count_present(slot, rows)
+        cdef double below, above, evenness, total = 0, left = 0
+        cdef double threshold = NAN, to_beat = -INFINITY
+        for i in range(n):
+            total += weight_of(self.data, rows.at[i].row)
+        for i in range(n - 1):
+            left += weight_of(self.data, rows.at[i].row)
+            below, above = values[rows.at[i].row], values[rows.at[i + 1].row]
+            evenness = -fabs(left / total - 0.5)
+            if below < above and evenness > to_beat:
+                threshold = midpoint(below, above)
+                to_beat = to_beat_after(evenness, SAME_SHARE)
+        return threshold
 
     cdef void place(self, Split* split) noexcept nogil:
         """Set a found split's threshold, if it needs one. Values are slow to fetch."""
