@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from time import perf_counter
 
@@ -14,8 +14,8 @@ N_CORES, N_ROUNDS = 2, 3
 
 
 @table(
-    "Spark, W2, from a Parquet DataFrame to a model",
-    ["Fit", "Clock", "`fit_table`", "MLlib", "Ratio", "Target"],
+    "Spark, W2, from a Parquet DataFrame to a model; elapsed time",
+    ["Fit", "`fit_table`", "MLlib", "Ratio", "Target"],
 )
 def versus_mllib(folder: Path, scale: float) -> Iterator[Row]:
     from pyspark.ml.classification import DecisionTreeClassifier
@@ -36,21 +36,10 @@ def versus_mllib(folder: Path, scale: float) -> Iterator[Row]:
         peer = DecisionTreeClassifier(labelCol="y", maxDepth=6, impurity="entropy")
         frame.groupBy().sum().collect()  # so that neither pays for the first read
         for i in range(N_ROUNDS):
-            ours = _measure(lambda: fit_table(TREE, frame, "y", progress=False))
-            theirs = _measure(lambda: peer.fit(assembler.transform(frame)))
-            for clock, one, other in zip(("Elapsed", "CPU"), ours, theirs, strict=True):
-                times = duration(one), duration(other)
-                yield [str(i + 1), clock, *times, *against(one / other, at_most=1)]
-
-
-def _measure(call: Callable[[], object]) -> tuple[float, float]:
-    """Return the elapsed time, and the CPU of this process, Java and the workers."""
-    import psutil
-
-    def cpu() -> float:
-        own = psutil.Process()
-        return sum(sum(p.cpu_times()[:4]) for p in [own, *own.children(recursive=True)])
-
-    start, cpu_before = perf_counter(), cpu()
-    call()
-    return perf_counter() - start, cpu() - cpu_before
+            start = perf_counter()
+            fit_table(TREE, frame, "y", progress=False)
+            middle = perf_counter()
+            peer.fit(assembler.transform(frame))
+            ours, theirs = middle - start, perf_counter() - middle
+            ratio = against(ours / theirs, at_most=1)
+            yield [str(i + 1), duration(ours), duration(theirs), *ratio]

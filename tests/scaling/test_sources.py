@@ -51,13 +51,26 @@ def test_a_filtered_dataset(tmp_path):
     assert_same_model(fit_table(TREE, dataset, "y"), wanted)
 
 
+def test_text_as_views():
+    table = pd.DataFrame(
+        {"x": ["a", "b", None, "a"], "y": list("uvvu"), "w": [1, 2, 0, 1]}
+    )
+    views = {
+        name: pa.array([*table[name]], pa.string_view(), from_pandas=True)
+        for name in "xy"
+    }
+    dataset = ds.dataset(pa.table(views | {"w": table["w"]}))
+    model = fit_table(TREE, dataset, "y", sample_weight="w")
+    assert_same_model(model, fit_in_memory(TREE, table, "w"))
+
+
 def test_folder_names_are_columns_and_row_labels_are_not(tmp_path):
     table = labelled().sample(frac=1, random_state=0)
     table.to_parquet(tmp_path, partition_cols=["shape"])
     (tmp_path / "_SUCCESS").touch()
-    model = fit_table(TREE, tmp_path, "y")
     table["shape"] = table.pop("shape")
-    assert_same_model(model, fit_in_memory(TREE, table))
+    for source in (tmp_path, ds.dataset(tmp_path, partitioning="hive")):
+        assert_same_model(fit_table(TREE, source, "y"), fit_in_memory(TREE, table))
 
 
 def test_files_may_differ_in_types_that_mean_the_same(tmp_path):

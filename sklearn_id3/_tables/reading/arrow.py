@@ -18,6 +18,7 @@ WAS_PLAIN = {b"sklearn_id3": b"plain"}
 _EXACT_DIGITS = 15
 _FEW_INTEGERS = 128  # those below are codes already
 _INTERVAL = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
+_UNVIEWED = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 _FAMILIES = {
     "numbers": (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal),
     "dates": (pa.types.is_timestamp, pa.types.is_date),
@@ -38,6 +39,14 @@ def kind_of_arrow(type_: Any) -> Kind:
     if pa.types.is_null(type_):
         return "numeric"
     return _KINDS.get(_family(type_), "categorical")
+
+
+def without_views(batch: Any) -> Any:
+    """Arrow can neither filter nor take from the view types."""
+    if not any(type_ in _UNVIEWED for type_ in batch.schema.types):
+        return batch
+    columns = [c.cast(_UNVIEWED.get(c.type, c.type)) for c in batch.columns]
+    return pa.record_batch(columns, batch.schema.names)
 
 
 def stored_types(batch: Any) -> list[Any]:
@@ -87,8 +96,6 @@ def read_codes(column: Any) -> tuple[NDArray[Any], Any]:
         whole = column.to_numpy()
         if 0 <= whole.min() <= (top := int(whole.max())) < _FEW_INTEGERS:
             return whole.astype(np.int8), pa.array(range(top + 1), column.type)
-    if pa.types.is_string_view(column.type):
-        column = pa.array(column.to_pylist(), pa.large_string())
     encoded = (
         column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
     )

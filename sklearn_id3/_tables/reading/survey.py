@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..._input.columns import subject_of
 from ..budget import Budget
-from .arrow import agreed_type, kind_of_arrow, read_floats, stored_types
+from .arrow import agreed_type, kind_of_arrow, read_floats, stored_types, without_views
 from .outcomes import (
     ROWS,
     ClassTotals,
@@ -58,7 +58,7 @@ class SurveyJob:
         types = [pa.null()] * len(self.roles.names)
         survey = Survey(types, [None] * len(self.roles.features))
         for batch in filter(len, batches):
-            self._add(survey, batch)
+            self._add(survey, without_views(batch))
             self._check_size(survey)
         survey.columns = [summary and summary.settled() for summary in survey.columns]
         return survey
@@ -91,7 +91,7 @@ class SurveyJob:
 
     def weighted_rows(self, batch: Any) -> tuple[Any, NDArray[np.float64] | None]:
         """Drop the rows of no weight, so that they add no category or threshold."""
-        batch, weights = self._drop_zero_weights(batch)
+        batch, weights = self._drop_zero_weights(without_views(batch))
         if self.weightless_labels:
             codes, labels = read_labels(self.target(batch))
             is_kept = np.array([v not in self.weightless_labels for v in labels])[codes]

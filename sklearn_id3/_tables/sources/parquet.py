@@ -33,13 +33,30 @@ class ArrowDataset:
         return Stream(lambda: self._read(list(names)))
 
     def _read(self, names: list[Any]) -> Iterator[Any]:
-        yield from self._dataset.to_batches(
-            columns={name: ds.field(name) for name in names},
-            batch_size=batch_rows(len(names)),
-            batch_readahead=0,
-            fragment_readahead=0,
-            use_threads=False,
-        )
+        dataset = self._dataset
+        options = {
+            "columns": {name: ds.field(name) for name in names},
+            "batch_size": batch_rows(len(names)),
+            "batch_readahead": 0,
+            "fragment_readahead": 0,
+            "use_threads": False,
+        }
+        if isinstance(getattr(dataset, "format", None), ds.ParquetFileFormat):
+            options["fragment_scan_options"] = ds.ParquetFragmentScanOptions(
+                pre_buffer=False,
+                use_buffered_stream=_BUFFER_BYTES > 0,
+                buffer_size=_BUFFER_BYTES or 1,
+            )
+        try:
+            fragments = dataset.get_fragments()
+        except ValueError:  # a filtered dataset does not tell them
+            yield from dataset.to_batches(**options)
+            return
+        # A scan runs far ahead of its reader, so each is kept to one row group.
+        for fragment in fragments:
+            is_parquet = isinstance(fragment, ds.ParquetFileFragment)
+            for part in fragment.split_by_row_group() if is_parquet else [fragment]:
+                yield from part.to_batches(schema=dataset.schema, **options)
 
     def _check_files(self, names: Sequence[Hashable]) -> None:
         """Refuse what a scan would hide: it casts types, and fills in gaps."""
