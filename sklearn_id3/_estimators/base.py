@@ -165,9 +165,13 @@ class TreeEstimator(OnnxHooks, BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version(state.get("version"))
-        # A parameter that is newer than the pickle takes its default.
-        for name, parameter in signature(type(self)).parameters.items():
-            self.__dict__[name] = parameter.default
+        # A parameter that is newer than the pickle takes its default, also where a
+        # user's subclass does not list it.
+        for cls in reversed(type(self).__mro__):
+            if issubclass(cls, TreeEstimator):
+                for name, parameter in signature(cls).parameters.items():
+                    if parameter.default is not parameter.empty:
+                        self.__dict__[name] = parameter.default
         with reading():
             self.__dict__.update(state["attributes"])
             if state["model"] is not None:

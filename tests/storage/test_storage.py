@@ -213,3 +213,16 @@ def test_fuzzed_files_are_refused_or_sound(path):
         assert 0 <= nodes.min() <= nodes.max() < model.tree_.node_count
         assert len(model.predict(X)) == len(X)
     assert 120 < n_refused < 200
+
+
+class Shallow(ID3Classifier):
+    def __init__(self, max_depth=1):
+        super().__init__(max_depth=max_depth)
+
+
+def test_a_subclass_from_before_a_parameter_existed_still_fits(weather):
+    state = Shallow().__getstate__()
+    del state["attributes"]["forced_splits"]
+    restored = Shallow.__new__(Shallow)
+    restored.__setstate__(state | {"version": 1})
+    assert restored.fit(*weather).get_n_leaves() == 3
