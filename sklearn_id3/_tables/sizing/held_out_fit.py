@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from ..._estimators.folds import _DISTINCT_SHARE, _FEWEST_DISTINCT
 from ..._estimators.self_sizing import SelfSizingTree, once_each_if_uniform
 from ..._features.feature import EXACT_INTEGERS
 from ..._learning.sizing.folds import GrownFold
@@ -16,6 +17,7 @@ from ..growing.passes import Routes
 from ..reading.codebook import Codebook, Coded
 from ..reading.outcomes import FRACTIONS
 from ..reading.profile import Profile
+from ..reading.summaries import OrderedSummary
 from ..sources.source import Source
 from .dealing import Dealer, RepeatsJob, Side
 from .scoring import HeldOutJob, without_bands
@@ -30,11 +32,8 @@ def select_on_held_out(
     choices = estimator._choices(totals, row_size)
     metric = estimator._METRICS[estimator._scoring(totals)]
 
-    are_copies = row_size == 1 and not profile.sums[FRACTIONS]
     seed = check_random_state(estimator.random_state).randint(2**31 - 1)
-    job = RepeatsJob(
-        seed, are_copies and profile.n_rows < totals.total_size < EXACT_INTEGERS
-    )
+    job = RepeatsJob(seed, _is_count_table(profile))
     encode = partial(_encode, profile.codebook, row_size)
     with source.encoded(partial(encode, None), keep=False) as batches:
         buckets = progress.run(batches, job, "finding repeated rows")
@@ -56,7 +55,9 @@ def select_on_held_out(
         trainer = replace(
             learner, layout=layout, share=Side(False, dealer.divides_rows)
         )
-        trained = list(map(trainer.grow, choices))
+        trained = list(
+            map(trainer.grow, estimator._on_share(choices, 1 - dealer.share))
+        )
         scoring = HeldOutJob(
             [Routes.of(tree, profile.codings) for tree in trained],
             Side(True, dealer.divides_rows),
@@ -71,6 +72,17 @@ def select_on_held_out(
     ):
         folds.append(GrownFold(trained, without_bands(rows)))
     return estimator._select(totals, trees, folds, row_size)
+
+
+def _is_count_table(profile: Profile) -> bool:
+    """As in `read_folds`. Values too many to count are taken to tell rows apart."""
+    if profile.uniform_size > 1 or profile.sums[FRACTIONS]:
+        return False
+    summaries = [s for s in profile.survey.columns if isinstance(s, OrderedSummary)]
+    n_values = [np.count_nonzero(coding.counts) for coding in profile.codings]
+    n_values += [profile.n_rows if s.spans.shift else len(s.spans) for s in summaries]
+    are_few = max(n_values) < max(_DISTINCT_SHARE * profile.n_rows, _FEWEST_DISTINCT)
+    return bool(are_few and profile.n_rows < profile.totals.total_size < EXACT_INTEGERS)
 
 
 def _encode(
