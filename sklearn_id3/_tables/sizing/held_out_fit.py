@@ -79,7 +79,7 @@ def _is_count_table(profile: Profile) -> bool:
     if profile.uniform_size > 1 or profile.sums[FRACTIONS]:
         return False
     summaries = [s for s in profile.survey.columns if isinstance(s, OrderedSummary)]
-    n_values = [np.count_nonzero(coding.counts) for coding in profile.codings]
+    n_values = [int(np.count_nonzero(coding.counts)) for coding in profile.codings]
     n_values += [profile.n_rows if s.spans.shift else len(s.spans) for s in summaries]
     are_few = max(n_values) < max(_DISTINCT_SHARE * profile.n_rows, _FEWEST_DISTINCT)
     return bool(are_few and profile.n_rows < profile.totals.total_size < EXACT_INTEGERS)
