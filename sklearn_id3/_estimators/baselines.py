@@ -12,7 +12,7 @@ from .._learning.baselines.one_rule import learn_one_rule, learn_zero_rule, leas
 from .._storage.state import load_array
 from .._tree.tree import Tree
 from .base import TreeClassifier
-from .examples import examples_for
+from .read_examples import examples_for
 
 
 class Baseline(TreeClassifier):

@@ -25,8 +25,8 @@ from .._learning.splitting.criteria import Criterion
 from .._tree.policy import Policy
 from .._tree.tree import Tree
 from .base import TreeEstimator
-from .examples import examples_for
 from .parameters import check_parameters
+from .read_examples import examples_for
 from .steering import (
     check_forced_splits,
     read_costs,

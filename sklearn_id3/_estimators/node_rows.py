@@ -20,10 +20,10 @@ from .._learning.splitting.criteria import CRITERIA
 from .._tree.tree import Tree
 from .base import TreeEstimator
 from .classifier import ID3Classifier
-from .examples import read_examples, reading_of
 from .growing import GrowingEstimator
 from .parameters import check_parameters
 from .paths import check_number, find_node, read_path
+from .read_examples import read_examples, reading_of
 from .regressor import ID3Regressor
 from .self_sizing import SelfSizingTree, once_each_if_uniform
 from .unwrap import Unwrapped, unwrap

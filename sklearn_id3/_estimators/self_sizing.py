@@ -20,10 +20,10 @@ from .._learning.splitting.criteria import Criterion
 from .._storage.soundness import require
 from .._storage.state import load_array
 from .._tree.tree import Tree
-from .examples import examples_for
-from .folds import read_folds, with_groups
 from .growing import GrowingEstimator
 from .parameters import check_parameters
+from .read_examples import examples_for
+from .read_folds import read_folds, with_groups
 from .steering import check_forced_splits, read_costs
 
 # By default a leaf holds one row in this many, but need never hold more than ten.

@@ -6,8 +6,8 @@ from .._estimators.baselines import OneRClassifier, ZeroRClassifier
 from .._estimators.self_sizing import SelfSizingTree
 from .._learning.baselines.one_rule import learn_one_rule_from_counts, learn_zero_rule
 from .._tree.tree import Tree
+from .growing.by_passes import open_learner
 from .growing.edges import cut_between_bins, finish_on_bins
-from .growing.growth import open_learner
 from .reading.audits import audit_profile, audit_used
 from .reading.outcomes import FRACTIONS, ROWS, SIZE
 from .reading.profile import Profile

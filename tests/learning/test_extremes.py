@@ -3,6 +3,7 @@
 import _thread
 import gc
 import pickle
+import signal
 import threading
 import tracemalloc
 import weakref
@@ -27,7 +28,7 @@ from sklearn_id3 import (
     from_json,
     to_json,
 )
-from sklearn_id3._estimators.examples import read_examples
+from sklearn_id3._estimators.read_examples import read_examples
 from sklearn_id3._learning.growing import grow, records
 from sklearn_id3._learning.settings import Settings
 from sklearn_id3._learning.sizing import folds
@@ -75,6 +76,15 @@ def test_a_tree_twenty_thousand_deep():
     assert model.decision_path(X[-1:]).sum() == 20_001
 
 
+@pytest.fixture
+def ctrl_c():
+    """Heed it also in a background job, which starts with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("n_jobs", [None, 2])
 def test_ctrl_c_stops_a_fit_that_would_take_an_hour(n_jobs, monkeypatch):
     X, y = np.arange(1e6)[:, np.newaxis], np.arange(1_000_000) % 2
@@ -95,6 +105,7 @@ def test_ctrl_c_stops_a_fit_that_would_take_an_hour(n_jobs, monkeypatch):
     assert threading.active_count() == n_threads
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_stops_the_folds_that_are_growing(monkeypatch):
     interrupt, started = threading.Timer(0.2, _thread.interrupt_main), threading.Lock()
     outcomes = []

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_id3 import ID3Classifier, ID3Regressor, PrunedID3Classifier
-from sklearn_id3._estimators.examples import read_examples
+from sklearn_id3._estimators.read_examples import read_examples
 from sklearn_id3._learning.growing.grow import grow, grow_dataset
 from sklearn_id3._learning.growing.neighbours import find_neighbours
 from sklearn_id3._learning.presort.dataset import Dataset

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._estimators.examples import Weighing
+from ..._estimators.read_examples import Weighing
 from ..._features.feature import GAP, UNSEEN, Feature
 from ..._input.columns import subject_of
 from ..._input.encoding import codes_of

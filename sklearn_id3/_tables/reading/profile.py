@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..._estimators.examples import Weighing, reading_of
+from ..._estimators.read_examples import Weighing, reading_of
 from ..._estimators.steering import read_forced_splits
 from ..._features.feature import Feature
 from ..._features.values import canonical, identity, sort_values

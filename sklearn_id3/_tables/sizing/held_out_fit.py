@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ..._estimators.folds import _DISTINCT_SHARE, _FEWEST_DISTINCT
+from ..._estimators.read_folds import tells_rows_apart
 from ..._estimators.self_sizing import SelfSizingTree, once_each_if_uniform
 from ..._features.feature import EXACT_INTEGERS
 from ..._learning.sizing.folds import GrownFold
 from ..._tree.tree import Tree
-from ..growing.growth import open_learner
+from ..growing.by_passes import open_learner
 from ..growing.passes import Routes
 from ..reading.codebook import Codebook, Coded
 from ..reading.outcomes import FRACTIONS
@@ -81,7 +81,7 @@ def _is_count_table(profile: Profile) -> bool:
     summaries = [s for s in profile.survey.columns if isinstance(s, OrderedSummary)]
     n_values = [int(np.count_nonzero(coding.counts)) for coding in profile.codings]
     n_values += [profile.n_rows if s.spans.shift else len(s.spans) for s in summaries]
-    are_few = max(n_values) < max(_DISTINCT_SHARE * profile.n_rows, _FEWEST_DISTINCT)
+    are_few = not tells_rows_apart(max(n_values), profile.n_rows)
     return bool(are_few and profile.n_rows < profile.totals.total_size < EXACT_INTEGERS)
 
 

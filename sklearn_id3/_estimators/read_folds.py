@@ -82,7 +82,11 @@ def _is_count_table(examples: Examples, sizes: NDArray[np.float64]) -> bool:
     if not (examples.are_counts and sizes.min() < sizes.max() < EXACT_INTEGERS):
         return False
     most_values = max(len(pd.unique(column)) for column in examples.columns)
-    return most_values < max(_DISTINCT_SHARE * len(sizes), _FEWEST_DISTINCT)
+    return not tells_rows_apart(most_values, len(sizes))
+
+
+def tells_rows_apart(n_values: int, n_rows: int) -> bool:
+    return n_values >= max(_DISTINCT_SHARE * n_rows, _FEWEST_DISTINCT)
 
 
 def _deal_counts(
