@@ -13,7 +13,7 @@ from table_cases import (
 )
 
 from sklearn_id3 import ID3Classifier, ID3Regressor, fit_table
-from sklearn_id3._tables.growing import growth
+from sklearn_id3._tables.growing import by_passes
 
 pytestmark = pytest.mark.engines
 TREE = ID3Classifier(max_depth=3)
@@ -67,7 +67,7 @@ def test_ctrl_c_leaves_nothing_cached(spark, monkeypatch):
         assert n_cached(spark) == 1
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(growth, "split_counts", interrupt)
+    monkeypatch.setattr(by_passes, "split_counts", interrupt)
     frame = spark.range(0, 60, 1, 1).selectExpr("id % 5 AS x", "id % 2 AS y")
     with pytest.raises(KeyboardInterrupt):
         fit_table(TREE, frame, "y", memory=1)
