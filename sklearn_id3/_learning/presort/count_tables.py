@@ -1,6 +1,7 @@
 """One node's count tables, laid out so that the splitter reads them as rows."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class CountTables(Dataset):
 
     def __init__(self, tables: Sequence[Examples]) -> None:
         features = tuple(table.features[0] for table in tables)
-        joined = {
+        joined: dict[str, Any] = {
             name: np.concatenate([getattr(table, name) for table in tables])
             for name in BY_ROW
             if getattr(tables[0], name) is not None
