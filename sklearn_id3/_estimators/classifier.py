@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from .._input.messages import warn
 from .._learning.examples import Examples
 from .._learning.settings import Settings
@@ -173,7 +175,13 @@ default="info_gain"
         if self.pruning is None:
             return tree
         pruned = prune_pessimistically(tree, float(self.confidence), settings.forced)
-        if pruned.node_count == 1 < tree.node_count and has_significant_split(tree):
+        is_bare = pruned.node_count == 1 < tree.node_count
+        # Boosting's weights sum to 1, and are meant to undo what the columns tell.
+        if (
+            is_bare
+            and not np.isclose(tree.weight[0], 1)
+            and has_significant_split(tree)
+        ):
             warn(
                 "pruning='pessimistic' left one leaf, although the columns clearly "
                 "bear on y: it counts errors, and no split changes the predicted class "
