@@ -79,7 +79,7 @@ class SelfSizingTree(GrowingEstimator):
         check_parameters(self)
         with open_threads(self.n_jobs) as threads:
             examples = examples_for(self, X, y, sample_weight, threads.map)
-            n_rows = read_table(X).n_rows  # those without weight too
+            n_rows = read_table(X, needs_dtypes=False).n_rows  # weightless ones too
             examples = with_groups(once_each_if_uniform(examples), groups, n_rows)
             choices = self._choices(examples)
             self._scoring(examples)  # a wrong one is refused before the work

@@ -109,6 +109,11 @@ def _wrap_pandas(frame: pd.DataFrame, needs_dtypes: bool) -> Table:
         cells = frame.iat
         return Table(1, n_columns, names, lambda j: from_cell(cells[0, j]))
 
+    if is_small and needs_dtypes:
+        # A fit reads every column, and going through them spares looking each up.
+        arrays = [from_pandas(series) for _, series in frame.items()]
+        return Table(n_rows, n_columns, names, arrays.__getitem__)
+
     def column(j: int) -> Array:
         # Lookup by name is twice as fast, but only a string is sure to be one name.
         name = names[j]
