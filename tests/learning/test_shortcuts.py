@@ -14,6 +14,7 @@ from sklearn_id3._learning.growing.neighbours import find_neighbours
 from sklearn_id3._learning.presort.dataset import Dataset
 from sklearn_id3._learning.settings import CATEGORICAL_SPLITS, ForcedSplit, Settings
 from sklearn_id3._learning.splitting.criteria import CRITERIA, VARIANCE
+from sklearn_id3._learning.splitting.threshold_screen import xlogx_for_bounds
 
 N_ROWS = 1500
 WEIGHTS = {
@@ -113,6 +114,26 @@ def test_the_screen_keeps_the_best_cut_of_pure_noise(n_classes, weights):
         assert (tree.weight[tree.feature >= 0] > 200).sum() > 50
 
 
+def test_the_screens_logarithm_is_within_its_margin():
+    x = np.append(10 ** np.linspace(-70, 70, 20_000), np.linspace(1, 2, 20_000))
+    rough = np.array([xlogx_for_bounds(value) for value in x])
+    assert_allclose(rough / x, np.log2(x), rtol=0, atol=2e-7)
+    assert xlogx_for_bounds(0) == 0
+
+
+@pytest.mark.parametrize("n_classes", [40, 256, 300])
+def test_the_screen_counts_a_few_of_many_classes(n_classes):
+    """Each band of x has three classes, and long runs of one value."""
+    rng = np.random.default_rng(0)
+    x = rng.random((20_000, 2))
+    x[:, 1] = x[:, 1].round(1)
+    y = 3 * np.digitize(x[:, 0], [0.2, 0.5, 0.9]) + rng.integers(0, 3, len(x))
+    y = n_classes - 1 - y
+    x[:n_classes, 0], y[:n_classes] = -1, np.arange(n_classes)
+    examples, _ = read_examples(x, y, audit=False)
+    assert_same_either_way(examples, Settings(CRITERIA["info_gain"], max_depth=9))
+
+
 def test_grouping_weights_that_swallow_one_another():
     rng = np.random.default_rng(0)
     settings = Settings(
@@ -173,6 +194,8 @@ AWKWARD_COLUMNS = {
         rng.random(1990), 1 + rng.random(10) / 1e13
     ),
     "only last bits": lambda rng: 1 + rng.integers(0, 900, 2000) * 2.0**-52,
+    "whole, with gaps": lambda rng: rng.choice([-3, 0, 1, 7, np.nan], 2000),
+    "float32": lambda rng: rng.normal(size=2000).round(3).astype("f4").astype(float),
     "gaps": lambda rng: np.where(rng.random(2000) < 0.3, np.nan, rng.random(2000)),
 }
 

@@ -15,19 +15,18 @@ cdef class Partitioner:
     cdef DatasetView data
     cdef Node node
     cdef ThresholdFinder thresholds
-    cdef bint moves_codes
     cdef int32_t[::1] branches, starts, cursors, branch_of_row
     cdef uint8_t[::1] byte_of_row
 
     cdef void divide(self, Py_ssize_t n_branches, bint into_leaves) noexcept nogil
     cdef void divide_at(self, const Split* split, bint into_leaves) noexcept nogil
-    cdef void move_codes(
-        self, Py_ssize_t start, Py_ssize_t count, const int32_t* places
-    ) noexcept nogil
+    cdef void partition_rows(self, Py_ssize_t n_branches) noexcept nogil
+    cdef void move_codes(self, Py_ssize_t n_branches) noexcept nogil
     cdef void partition_sorted(
         self, Branch* branch_of_row, Py_ssize_t n_branches
     ) noexcept nogil
-    cdef void partition(
-        self, Entry* rows, Py_ssize_t n_branches, Branch* branches, bint by_row
+    cdef void partition_in_many(
+        self, Entry* rows, Py_ssize_t n_branches, const Branch* branch_of_row
     ) noexcept nogil
-    cdef Py_ssize_t partition_in_two(self, Entry* rows) noexcept nogil
+    cdef bint smaller_side(self) noexcept nogil
+    cdef void partition_in_two(self, Entry* rows) noexcept nogil

@@ -1,16 +1,22 @@
-"""Put a node's rows in the order of their branches."""
+"""Put a node's rows in the order of their branches, stably.
+
+The loops look up a group of rows before they write any, because a read may otherwise
+wait until the processor knows where the last write goes.
+"""
 
 cimport cython
 from libc.string cimport memcpy, memset
 
+from ..hints cimport AHEAD, prefetch
 from ..splitting.node cimport node_codes, node_rows, sorted_rows
 from ..splitting.splitter cimport Splitter
 
 import numpy as np
 
 cdef enum:
-    CHUNK = 512
     GROUP = 8
+    # With under one row in this many on the smaller side, most groups hold none.
+    LOPSIDED = 48
 
 
 @cython.final
@@ -27,14 +33,14 @@ cdef class Partitioner:
 
     cdef void divide(self, Py_ssize_t n_branches, bint into_leaves) noexcept nogil:
         """Divide by the branches that the splitter assigned."""
-        cdef Entry* rows = node_rows(self.data, self.node)
-        cdef int32_t* branches = &self.branches[0]
-        cdef Py_ssize_t i, n = self.node.n_rows
-        memset(&self.starts[0], 0, (n_branches + 1) * sizeof(int32_t))
-        for i in range(n):
-            self.starts[branches[i] + 1] += 1
+        cdef const int32_t* branches = &self.branches[0]
+        cdef int32_t* starts = &self.starts[0]
+        cdef Py_ssize_t i
+        memset(starts, 0, (n_branches + 1) * sizeof(int32_t))
+        for i in range(self.node.n_rows):
+            starts[branches[i] + 1] += 1
         for i in range(n_branches):
-            self.starts[i + 1] += self.starts[i]
+            starts[i + 1] += starts[i]
 
         if into_leaves or self.data.n_sorted == 0:
             pass  # no sorted column will be searched
@@ -42,123 +48,170 @@ cdef class Partitioner:
             self.partition_sorted(&self.byte_of_row[0], n_branches)
         else:
             self.partition_sorted(&self.branch_of_row[0], n_branches)
-        self.moves_codes = self.data.codes.shape[2] > 0 and not into_leaves
-        self.partition(rows, n_branches, branches, False)
-        cdef uint8_t* copy_in_use = &self.data.copy_in_use[self.node.start]
-        cdef uint8_t other = 1 - copy_in_use[0]
-        for i in range(n_branches * self.moves_codes):
-            copy_in_use[self.starts[i]] = other
+        self.partition_rows(n_branches)
+        if self.data.codes.shape[2] and not into_leaves:
+            self.move_codes(n_branches)
 
     cdef void divide_at(self, const Split* split, bint into_leaves) noexcept nogil:
         """A shortcut for a threshold, if there are no dense codes to move."""
         cdef Py_ssize_t slot
-        self.thresholds.mark_sides(split)
         self.starts[0], self.starts[2] = 0, self.node.n_rows
-        self.starts[1] = self.partition_in_two(node_rows(self.data, self.node))
+        self.starts[1] = self.thresholds.count_left(split)
+        self.thresholds.mark_side(split, self.smaller_side())
+        self.partition_in_two(node_rows(self.data, self.node))
         for slot in range(0 if into_leaves else self.data.n_sorted):
             # The split's own column is divided already, unless its gaps go left.
             if slot != self.data.slot[split.feature] or split.default_branch == 0:
                 self.partition_in_two(sorted_rows(self.data, self.node, slot).at)
+
+    cdef void partition_rows(self, Py_ssize_t n_branches) noexcept nogil:
+        """Partition order 0, and leave each row's new place in `branches`."""
+        cdef Entry* rows = node_rows(self.data, self.node)
+        cdef Entry* spare = &self.data.spare_order[self.node.start]
+        cdef int32_t* places = &self.branches[0]
+        cdef int32_t* cursors = &self.cursors[0]
+        cdef Py_ssize_t i, branch, n = self.node.n_rows
+        memcpy(cursors, &self.starts[0], n_branches * sizeof(int32_t))
+        for i in range(n):
+            branch = places[i]
+            places[i] = cursors[branch]
+            cursors[branch] = places[i] + 1
+        scatter(<char*> rows, <char*> spare, places, n, sizeof(Entry))
+        memcpy(rows, spare, n * sizeof(Entry))
+
+    cdef void move_codes(self, Py_ssize_t n_branches) noexcept nogil:
+        """Write the rows' dense codes to their new places, in the other copy."""
+        cdef Py_ssize_t i, n = self.node.n_rows, width = self.data.codes.shape[2]
+        cdef uint8_t other = 1 - self.data.copy_in_use[self.node.start]
+        cdef const char* codes = <char*> node_codes(self.data, self.node)
+        cdef char* out = <char*> &self.data.codes[other, self.node.start, 0]
+        cdef const int32_t* places = &self.branches[0]
+        if width == 8:  # a few bytes are copied without a call if they are a constant
+            scatter(codes, out, places, n, 8)
+        elif width == 16:
+            scatter(codes, out, places, n, 16)
+        elif width == 24:
+            scatter(codes, out, places, n, 24)
+        else:
+            scatter(codes, out, places, n, width)
+        for i in range(n_branches):
+            self.data.copy_in_use[self.node.start + self.starts[i]] = other
 
     cdef void partition_sorted(
         self, Branch* branch_of_row, Py_ssize_t n_branches
     ) noexcept nogil:
         cdef const Entry* rows = node_rows(self.data, self.node)
         cdef const int32_t* branches = &self.branches[0]
+        cdef int32_t flip = n_branches == 2 and self.smaller_side() == 0
         cdef Py_ssize_t i
         for i in range(self.node.n_rows):
-            branch_of_row[rows[i].row] = branches[i]
+            branch_of_row[rows[i].row] = branches[i] ^ flip
         cdef Entry* by_value
         for i in range(self.data.n_sorted):
             by_value = sorted_rows(self.data, self.node, i).at
             if n_branches == 2:
                 self.partition_in_two(by_value)
             else:
-                self.partition(by_value, n_branches, branch_of_row, True)
+                self.partition_in_many(by_value, n_branches, branch_of_row)
 
-    cdef void partition(
-        self, Entry* rows, Py_ssize_t n_branches, Branch* branches, bint by_row
+    cdef void partition_in_many(
+        self, Entry* rows, Py_ssize_t n_branches, const Branch* branch_of_row
     ) noexcept nogil:
-        """Order rows stably by their branches, listed by row or by position."""
         cdef Entry* spare = &self.data.spare_order[self.node.start]
         cdef int32_t* cursors = &self.cursors[0]
-        cdef int32_t places[CHUNK]
-        cdef Py_ssize_t i, branch, count, start = 0, n = self.node.n_rows
+        cdef Py_ssize_t places[GROUP]
+        cdef Py_ssize_t i, branch, start = 0, n = self.node.n_rows
         memcpy(cursors, &self.starts[0], n_branches * sizeof(int32_t))
-        # In one loop, each cursor's load would wait for the last row's store.
-        while start < n:
-            count = min(<Py_ssize_t> CHUNK, n - start)
-            for i in range(count):
-                branch = branches[rows[start + i].row if by_row else start + i]
+        while start + GROUP <= n:
+            prefetch(rows + start + <int> AHEAD)
+            for i in range(GROUP):
+                places[i] = branch_of_row[rows[start + i].row]
+            for i in range(GROUP):
+                branch = places[i]
                 places[i] = cursors[branch]
-                cursors[branch] += 1
-            for i in range(count):
-                spare[places[i]] = rows[start + i]
-            if self.moves_codes and not by_row:
-                self.move_codes(start, count, places)
-            start += count
+                cursors[branch] = places[i] + 1
+            for i in range(GROUP):
+                memcpy(spare + places[i], rows + start + i, sizeof(Entry))
+            start += GROUP
+        for i in range(start, n):
+            branch = branch_of_row[rows[i].row]
+            memcpy(spare + cursors[branch], rows + i, sizeof(Entry))
+            cursors[branch] += 1
         memcpy(rows, spare, n * sizeof(Entry))
 
-    cdef void move_codes(
-        self, Py_ssize_t start, Py_ssize_t count, const int32_t* places
-    ) noexcept nogil:
-        """Write some rows' dense codes to their places in the other copy."""
-        cdef Py_ssize_t i, j, width = self.data.codes.shape[2]
-        cdef uint8_t other = 1 - self.data.copy_in_use[self.node.start]
-        cdef const uint8_t* codes = node_codes(self.data, self.node) + start * width
-        cdef uint8_t* out = &self.data.codes[other, self.node.start, 0]
-        if width > 32:
-            for i in range(count):
-                memcpy(out + places[i] * width, codes + i * width, width)
-            return
-        for j in range(0, width, 8):  # for so few bytes, a call would cost the most
-            for i in range(count):
-                memcpy(out + places[i] * width + j, codes + i * width + j, 8)
+    cdef bint smaller_side(self) noexcept nogil:
+        return 2 * self.starts[1] >= self.node.n_rows
 
-    cdef Py_ssize_t partition_in_two(self, Entry* rows) noexcept nogil:
-        """Order rows stably by their sides, and return how many go left.
-
-        Deep in a tree most splits peel off a few rows, so a whole group often goes
-        one way. Looking its sides up first also keeps reads from waiting for writes.
-        """
-        cdef const uint8_t* side_of_row = &self.byte_of_row[0]
+    cdef void partition_in_two(self, Entry* rows) noexcept nogil:
+        """Close up the larger side in place. `byte_of_row` marks the smaller."""
+        cdef const uint8_t* is_marked = &self.byte_of_row[0]
         cdef Entry* spare = &self.data.spare_order[self.node.start]
-        cdef const Entry* unread = rows
-        cdef const Entry* end = rows + self.node.n_rows
-        cdef Entry* left = rows
-        cdef Entry* right = spare
-        cdef Entry group[GROUP]
-        cdef Py_ssize_t sides[GROUP]
-        cdef Py_ssize_t i, n_right
-        while end - unread >= GROUP:
-            n_right = 0
-            for i in range(GROUP):
-                sides[i] = side_of_row[unread[i].row]
-                n_right += sides[i]
-            if n_right == 0:
-                memcpy(group, unread, sizeof(group))
-                memcpy(left, group, sizeof(group))
-                left += GROUP
-            elif n_right == GROUP:
-                memcpy(right, unread, sizeof(group))
-                right += GROUP
-            else:
-                for i in range(GROUP):
-                    send(unread + i, sides[i], &left, &right)
-            unread += GROUP
-        for i in range(end - unread):
-            send(unread + i, side_of_row[unread[i].row], &left, &right)
-        memcpy(left, spare, (right - spare) * sizeof(Entry))
-        return left - rows
+        cdef Py_ssize_t n = self.node.n_rows, n_left = self.starts[1]
+        cdef bint is_lopsided = min(n_left, n - n_left) * LOPSIDED < n
+        if self.smaller_side() == 1:
+            move_to_end(rows, n, 1, is_marked, spare + n - 1, is_lopsided)
+        else:
+            move_to_end(rows + n - 1, n, -1, is_marked, spare, is_lopsided)
 
 
-cdef inline void send(
-    const Entry* entry, Py_ssize_t side, Entry** left, Entry** right
+cdef inline void scatter(
+    const char* items, char* out, const int32_t* places, Py_ssize_t n, Py_ssize_t size
 ) noexcept nogil:
-    """Write an entry to both sides and advance one, which takes no branch."""
+    cdef Py_ssize_t i
+    for i in range(n):
+        memcpy(out + places[i] * size, items + i * size, size)
+
+
+cdef inline void move_to_end(
+    Entry* rows,
+    Py_ssize_t n,
+    Py_ssize_t step,
+    const uint8_t* is_marked,
+    Entry* spare,
+    bint is_lopsided,
+) noexcept nogil:
+    """Walk over n rows by a step of 1 or -1, and put the marked ones last.
+
+    Each row is written both to the kept rows and to `spare`, and only one of the two
+    advances. That takes no branch, and as `spare` fills against the walk, one counter.
+    """
+    cdef Entry group[GROUP]
+    cdef Py_ssize_t marks[GROUP]
+    cdef Py_ssize_t _, i, mark, has_marks, shift = 0
+    cdef Entry* lowest
+    for _ in range(n // GROUP if is_lopsided else 0):
+        prefetch(rows + step * AHEAD)
+        has_marks = 0
+        for i in range(GROUP):
+            has_marks |= is_marked[rows[step * i].row]
+        if has_marks:
+            for i in range(GROUP):
+                mark = is_marked[rows[step * i].row]
+                shift = send(rows + step * i, spare, shift, step * mark)
+        else:
+            lowest = rows if step > 0 else rows - (GROUP - 1)
+            memcpy(group, lowest, sizeof(group))
+            memcpy(lowest + shift, group, sizeof(group))
+        rows += step * GROUP
+    for _ in range(0 if is_lopsided else n // GROUP):
+        prefetch(rows + step * AHEAD)
+        for i in range(GROUP):
+            marks[i] = is_marked[rows[step * i].row]
+        for i in range(GROUP):
+            shift = send(rows + step * i, spare, shift, step * marks[i])
+        rows += step * GROUP
+    for _ in range(n % GROUP):
+        shift = send(rows, spare, shift, step * is_marked[rows.row])
+        rows += step
+    for i in range(-step * shift):
+        memcpy(rows + shift + step * i, spare - step * i, sizeof(Entry))
+
+
+cdef inline Py_ssize_t send(
+    Entry* row, Entry* spare, Py_ssize_t shift, Py_ssize_t mark
+) noexcept nogil:
     cdef Entry copy
-    memcpy(&copy, entry, sizeof(Entry))
-    memcpy(left[0], &copy, sizeof(Entry))
-    memcpy(right[0], &copy, sizeof(Entry))
-    left[0] += 1 - side
-    right[0] += side
+    memcpy(&copy, row, sizeof(Entry))
+    memcpy(row + shift, &copy, sizeof(Entry))
+    memcpy(spare + shift, &copy, sizeof(Entry))
+    return shift - mark

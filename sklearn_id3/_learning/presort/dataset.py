@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..._features.feature import GAP, Feature
 from ..examples import Examples, Map
-from .packing import keep_rows, pack_codes, settle_keys, write_order, write_sort_keys
+from .packing import keep_rows, pack_codes, write_order, write_sort_keys
 
 ENTRY = np.dtype([("row", "i4"), ("tag", "u4")])
 
@@ -137,12 +137,14 @@ class Dataset:
         # Sorting integers that carry the row is about twice as fast as argsort.
         row_mask = (1 << self.n_rows.bit_length()) - 1
         keys = order.view(np.uint64)
-        write_sort_keys(values, row_mask, keys)
+        are_exact = write_sort_keys(values, row_mask, keys)
         keys.sort()
-        if not settle_keys(keys, row_mask, values):
+        step = self.label_mask + 1 if self.has_ranks else 0
+        has_ties = write_order(keys, row_mask, are_exact, values, labels, step)
+        if has_ties is None:
             keys[:] = values.argsort()
-        rank_step = self.label_mask + 1 if self.has_ranks else 0
-        return write_order(keys, row_mask, values, labels, rank_step)
+            has_ties = write_order(keys, row_mask, False, values, labels, step)
+        return bool(has_ties)
 
     def _tabulate_xlogx(self, has_sorted: bool) -> NDArray[np.float64]:
         weights = self.examples.weights

@@ -12,17 +12,15 @@ def pack_codes(
 ) -> None: ...
 def write_sort_keys(
     values: NDArray[np.float64], row_mask: int, keys: NDArray[np.uint64]
-) -> None: ...
-def settle_keys(
-    keys: NDArray[np.uint64], row_mask: int, values: NDArray[np.float64]
 ) -> bool: ...
 def write_order(
     keys: NDArray[np.uint64],
     row_mask: int,
+    are_exact: bool,
     values: NDArray[np.float64],
     labels: NDArray[np.uint8] | NDArray[np.int32],
     rank_step: int,
-) -> bool: ...
+) -> bool | None: ...
 def keep_rows(
     orders: NDArray[Any], is_kept: NDArray[np.uint8], out: NDArray[Any]
 ) -> None: ...

@@ -1,10 +1,13 @@
 """The loops that lay training data out for growth."""
 
+from libc.math cimport INFINITY, isnan
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ..._tree.columns cimport Columns, copy_codes
 from .view cimport Entry
+
+cdef double GAP = INFINITY  # no column holds it
 
 cdef enum:
     BLOCK = 512  # rows packed at once, so that their part of the matrix stays in cache
@@ -48,68 +51,115 @@ def pack_codes(
 
 
 def write_sort_keys(const double[::1] values, uint64_t row_mask, uint64_t[::1] keys):
-    """Write integers that sort nearly as the values do, and end in the row."""
+    """Write integers that sort nearly as the values do, and end in the row.
+
+    Returns whether they do so exactly, as for whole numbers and float32.
+    """
     cdef Py_ssize_t row
-    cdef uint64_t bits = 0, sign = (<uint64_t> 1) << 63
-    cdef double value
+    cdef uint64_t bits = 0, all_bits = 0, sign = (<uint64_t> 1) << 63
+    cdef double value, gap = GAP
     with nogil:
         for row in range(values.shape[0]):
             value = values[row] + 0.0  # -0.0 becomes 0.0
+            value = value if value < gap else gap
             memcpy(&bits, &value, 8)
+            all_bits |= bits
             bits ^= sign | (0 - (bits >> 63))
-            if value != value:
-                bits = ~row_mask
             keys[row] = (bits & ~row_mask) | row
-
-
-def settle_keys(uint64_t[::1] keys, uint64_t row_mask, const double[::1] values):
-    """Order sorted keys by the bits that they dropped; return False if that is slow."""
-    cdef Py_ssize_t i, at, moves_left = keys.shape[0]
-    cdef uint64_t key
-    with nogil:
-        for i in range(1, keys.shape[0]):
-            at, key = i, keys[i]
-            while (
-                at > 0
-                and (keys[at - 1] ^ key) <= row_mask
-                and values[keys[at - 1] & row_mask] > values[key & row_mask]
-                and moves_left
-            ):
-                keys[at], keys[at - 1] = keys[at - 1], key
-                at -= 1
-                moves_left -= 1
-    return moves_left > 0
+    return not all_bits & row_mask
 
 
 def write_order(
     uint64_t[::1] keys,
     uint64_t row_mask,
+    bint are_exact,
     const double[::1] values,
     const Label[::1] labels,
     uint32_t rank_step,
 ):
-    """Turn settled keys into entries, in place; return whether any values are equal."""
-    cdef Py_ssize_t i
-    cdef uint64_t key, previous = 0
+    """Turn sorted keys into entries, in place; return whether any values are equal.
+
+    Keys that differ only in the row are settled by their values. If that is slow, it
+    gives up and returns None.
+    """
+    cdef Py_ssize_t i, end, start = 0, n = keys.shape[0], moves_left = n
     cdef uint32_t rank = 0
-    cdef bint has_ties = False
-    cdef Entry entry
+    cdef bint are_equal, has_ties = False
+    cdef uint64_t* key = &keys[0]
+    cdef const Label* label = &labels[0]
     with nogil:
-        for i in range(keys.shape[0]):
-            key = keys[i]
-            entry.row = key & row_mask
-            if i == 0:
-                pass
-            elif (key ^ previous) > row_mask:
-                rank += rank_step  # the values, which lie scattered, need not be read
-            elif values[entry.row] != values[previous & row_mask]:
-                rank += rank_step
-            else:
-                has_ties = True
-            entry.tag = rank | labels[entry.row]
-            memcpy(&keys[i], &entry, sizeof(Entry))
-            previous = key
-    return has_ties
+        while start < n and moves_left >= 0:
+            end = start + 1
+            while end < n and (key[start] ^ key[end]) <= row_mask:
+                end += 1
+            are_equal = are_exact and not isnan(values[key[start] & row_mask])
+            if not are_equal:
+                moves_left = settle(
+                    key + start, end - start, row_mask, &values[0], moves_left
+                )
+            for i in range(start, end - 1):
+                if are_equal or (
+                    values[key[i] & row_mask] == values[key[i + 1] & row_mask]
+                ):
+                    has_ties = True
+                    to_entry(key + i, row_mask, rank, label)
+                else:
+                    to_entry(key + i, row_mask, rank, label)
+                    rank += rank_step
+            start = write_distinct(key, end - 1, n, row_mask, &rank, rank_step, label)
+    return has_ties if moves_left >= 0 else None
+
+
+cdef Py_ssize_t write_distinct(
+    uint64_t* keys,
+    Py_ssize_t i,
+    Py_ssize_t n,
+    uint64_t row_mask,
+    uint32_t* next_rank,
+    uint32_t rank_step,
+    const Label* labels,
+) noexcept nogil:
+    """Turn keys into entries for as long as each is plainly below the next."""
+    cdef uint32_t rank = next_rank[0]
+    while i + 1 < n and (keys[i] ^ keys[i + 1]) > row_mask:
+        to_entry(keys + i, row_mask, rank, labels)
+        rank += rank_step
+        i += 1
+    if i + 1 == n:
+        to_entry(keys + i, row_mask, rank, labels)
+        i += 1
+    next_rank[0] = rank
+    return i
+
+
+cdef inline void to_entry(
+    uint64_t* key, uint64_t row_mask, uint32_t rank, const Label* labels
+) noexcept nogil:
+    cdef Entry entry
+    entry.row = key[0] & row_mask
+    entry.tag = rank | labels[entry.row]
+    memcpy(key, &entry, sizeof(Entry))
+
+
+cdef Py_ssize_t settle(
+    uint64_t* keys,
+    Py_ssize_t n,
+    uint64_t row_mask,
+    const double* values,
+    Py_ssize_t moves_left,
+) noexcept nogil:
+    """Sort keys by their values, by insertion; return the moves that are left."""
+    cdef Py_ssize_t i, at
+    cdef uint64_t key
+    for i in range(1, n):
+        at, key = i, keys[i]
+        while at > 0 and values[keys[at - 1] & row_mask] > values[key & row_mask]:
+            keys[at], keys[at - 1] = keys[at - 1], key
+            at -= 1
+        moves_left -= i - at
+        if moves_left < 0:
+            break
+    return moves_left
 
 
 def keep_rows(const Entry[::1] orders, const uint8_t[::1] is_kept, Entry[::1] out):

@@ -57,9 +57,7 @@ cdef class Node:
             for i in range(self.n_rows):
                 counts[rows[i].tag] += 1
         if data.is_weighted:
-            sum_by_label(data, self, &data.weights[0], &self.label_weights[0])
-        if data.has_sizes:
-            sum_by_label(data, self, &data.sizes[0], &self.label_sizes[0])
+            weigh_labels(data, self)
 
         self.n_classes = 0
         self.weight = self.size = 0
@@ -180,8 +178,12 @@ cdef double design_effect(DatasetView data, Node node) noexcept nogil:
     """
     cdef double* squares = &node.label_squared_weights[0]
     cdef double weight, effect = 0, total = 0, others
-    cdef Py_ssize_t k, label
-    sum_by_label(data, node, &data.squared_weights[0], squares)
+    cdef const Entry* rows = node_rows(data, node)
+    cdef Py_ssize_t i, k, label
+    for k in range(node.n_classes):
+        squares[node.label_of[k]] = 0
+    for i in range(node.n_rows):
+        squares[rows[i].tag] += data.squared_weights[rows[i].row]
     for k in range(node.n_classes):
         label = node.label_of[k]
         weight = node.label_weights[label]
@@ -191,12 +193,12 @@ cdef double design_effect(DatasetView data, Node node) noexcept nogil:
     return effect / total
 
 
-cdef void sum_by_label(
-    DatasetView data, Node node, const double* by_row, double* sums
-) noexcept nogil:
+cdef void weigh_labels(DatasetView data, Node node) noexcept nogil:
     cdef const Entry* rows = node_rows(data, node)
     cdef Py_ssize_t i
     for i in range(data.n_classes):
-        sums[i] = 0
+        node.label_weights[i] = node.label_sizes[i] = 0
     for i in range(node.n_rows):
-        sums[rows[i].tag] += by_row[rows[i].row]
+        node.label_weights[rows[i].tag] += data.weights[rows[i].row]
+        if data.has_sizes:
+            node.label_sizes[rows[i].tag] += data.sizes[rows[i].row]

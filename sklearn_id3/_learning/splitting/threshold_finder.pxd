@@ -27,5 +27,6 @@ cdef class ThresholdFinder:
     ) noexcept nogil
     cdef double middle_threshold(self, int slot) noexcept nogil
     cdef void place(self, Split* split) noexcept nogil
-    cdef void mark_sides(self, const Split* split) noexcept nogil
+    cdef Py_ssize_t count_left(self, const Split* split) noexcept nogil
+    cdef void mark_side(self, const Split* split, int side) noexcept nogil
     cdef void assign(self, const Split* split, int32_t* out) noexcept nogil

@@ -190,24 +190,31 @@ cdef class ThresholdFinder:
         if isinf(split.threshold) and not isnan(above):
             split.threshold = midpoint(values[rows[split.n_below - 1].row], above)
 
-    cdef void mark_sides(self, const Split* split) noexcept nogil:
-        """Fill `byte_of_row` with the branch of each of the node's rows."""
+    cdef Py_ssize_t count_left(self, const Split* split) noexcept nogil:
+        if split.default_branch != 0:
+            return split.n_below
+        cdef int slot = self.data.slot[split.feature]
+        cdef Entries rows = sorted_rows(self.data, self.node, slot)
+        return split.n_below + rows.n - self.count_present(slot, rows)
+
+    cdef void mark_side(self, const Split* split, int side) noexcept nogil:
+        """Set `byte_of_row` to whether each of the node's rows takes this branch."""
         # Going by position spares a cache miss for each row's value.
         cdef int slot = self.data.slot[split.feature]
         cdef Entries by_value = sorted_rows(self.data, self.node, slot)
-        cdef uint8_t* side_of_row = &self.byte_of_row[0]
+        cdef uint8_t* is_marked = &self.byte_of_row[0]
         cdef Py_ssize_t i, n = self.count_present(slot, by_value)
         for i in range(split.n_below):
-            side_of_row[by_value.at[i].row] = 0
+            is_marked[by_value.at[i].row] = side == 0
         for i in range(split.n_below, n):
-            side_of_row[by_value.at[i].row] = 1
+            is_marked[by_value.at[i].row] = side == 1
         for i in range(n, by_value.n):
-            side_of_row[by_value.at[i].row] = split.default_branch
+            is_marked[by_value.at[i].row] = side == split.default_branch
 
     cdef void assign(self, const Split* split, int32_t* out) noexcept nogil:
         """Write the branch of each of the node's rows."""
         cdef const Entry* rows = node_rows(self.data, self.node)
         cdef Py_ssize_t i
-        self.mark_sides(split)
+        self.mark_side(split, 1)
         for i in range(self.node.n_rows):
             out[i] = self.byte_of_row[rows[i].row]

@@ -14,6 +14,7 @@ from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
+from ..hints cimport unlikely
 from ..presort.view cimport weight_of
 from .criteria cimport ENTROPY, MAJORITY, SQUARES, Lookups, combine, purity, term
 from .node cimport amount_of, decrease_to
@@ -22,9 +23,6 @@ from .split cimport compare_within_feature, to_beat_after
 from .threshold_screen cimport is_worth_screening
 
 import numpy as np
-
-cdef extern from *:
-    bint unlikely(bint condition) noexcept nogil  # a hint that Cython defines
 
 # Sides this close, in probability or in standard deviations, go in either direction.
 cdef double LEVEL = 1e-10
@@ -49,6 +47,8 @@ cdef class Scanner:
         cdef Py_ssize_t n_stretches = 1
         if is_worth_screening(self.screen, &scan):
             n_stretches = self.screen.find_stretches(&scan)
+            if n_stretches == 0:
+                return Left(0, 0)
         else:
             self.screen.stretches[0].start = 0
             self.screen.stretches[0].end = scan.n_rows

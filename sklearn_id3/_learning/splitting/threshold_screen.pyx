@@ -8,22 +8,36 @@ Gains here are multiplied by the node's weight.
 """
 
 cimport cython
-from libc.math cimport INFINITY, fabs, log, sqrt
-from libc.string cimport memset
+from libc.math cimport INFINITY, fabs
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memcpy, memset
 
-from .criteria cimport ENTROPY, Lookups, xlogx
+from ..hints cimport AHEAD, prefetch, unlikely
+from ..presort.view cimport Entry
+from .criteria cimport ENTROPY, Lookups
 from .rules cimport Rules
 from .scan cimport are_equal, is_tie, label_at
 
 import numpy as np
 
+ctypedef fused Amount:
+    Py_ssize_t
+    double
+
 cdef enum:
-    STEP = 8  # blocks are multiples of this, which suits vector instructions
+    GROUP = 8  # rows that are counted in one turn of a loop
+    FULL_BYTE = 248  # rows that can be counted in a byte
+    CHORD_BITS = 10
     LANES = 4  # separate sums, so that an addition need not wait for the last
 
-cdef double STEPS_PER_ROOT = 0.3
+# In fewer rows, trying every cut is quicker. With weights a cut takes logarithms.
+FEWEST_ROWS, FEWEST_WEIGHTED_ROWS = 64, 32
+# Chance moves the amounts by the root of the smaller side's rows, so a block can be
+# about that long and still have a close bound.
+GROUPS_PER_ROOT = 0.3
 # In bits a row: far more than a bound's rounding, or the tolerance of ties.
 cdef double MARGIN = 1e-8
+cdef double WEIGHTED_MARGIN = 1e-5  # as `rough_xlogx` is used
 
 AMOUNTS = "f8", <int> MOST_CLASSES
 BLOCK = np.dtype(
@@ -31,32 +45,47 @@ BLOCK = np.dtype(
 )
 STRETCH = np.dtype([("skipped", *AMOUNTS), ("start", "i4"), ("end", "i4")])
 
+# log2 over the floats from 1 to 2, in straight pieces. It is less the exponent's bias.
+cdef double CHORDS[1 << CHORD_BITS][2]
+logs = np.log2(np.linspace(1, 2, (1 << CHORD_BITS) + 1))
+for piece, (low, rise) in enumerate(zip(logs.tolist(), np.diff(logs).tolist())):
+    CHORDS[piece][0] = low - piece * rise - 1023
+    CHORDS[piece][1] = rise / 2.0 ** (52 - CHORD_BITS)
+
 
 @cython.final
 cdef class Screen:
     def __init__(self, DatasetView data, Rules rules, Node node):
         self.data, self.node = data, node
-        self.is_on = rules.shortcuts and rules.measure == ENTROPY
+        n_rows = data.spare_order.shape[0] if data.n_sorted else 0
+        self.fewest_rows = FEWEST_WEIGHTED_ROWS if data.is_weighted else FEWEST_ROWS
+        if not rules.shortcuts or rules.measure != ENTROPY or data.n_classes > 256:
+            self.fewest_rows = n_rows + 1
+        roots = np.sqrt(np.arange(n_rows // (2 * GROUP) + 1) * <int> GROUP)
+        self.lengths = (1 + GROUPS_PER_ROOT * roots).astype(np.int32) * <int> GROUP
         # Of two blocks in a row, one may be cut short; this is over twice enough.
-        root = sqrt(data.spare_order.shape[0])
-        self.blocks = np.empty(int(16 * root / (STEP * STEPS_PER_ROOT)) + 16, BLOCK)
-        self.stretches = np.empty(self.blocks.shape[0] + 1, STRETCH)
+        n_blocks = int(16 * n_rows**0.5 / (GROUP * GROUPS_PER_ROOT)) + 16
+        self.blocks = np.empty(n_blocks, BLOCK)
+        self.stretches = np.empty(n_blocks + 1, STRETCH)
 
     cdef Py_ssize_t find_stretches(self, Scan* scan) noexcept nogil:
         """List the stretches where the best cut can lie, and raise `scan.to_beat`.
 
         Returns how many there are. The last ends with the rows, and may be empty.
         """
-        cdef double reached = self.bound_blocks(scan) / self.node.weight
-        scan.to_beat = max(scan.to_beat, reached - MARGIN)
-        cdef double too_low = (scan.to_beat - MARGIN) * self.node.weight
+        cdef Range gains = self.bound_blocks(scan)
+        cdef double margin = WEIGHTED_MARGIN if self.data.is_weighted else MARGIN
+        scan.to_beat = max(scan.to_beat, gains.reached / self.node.weight - margin)
+        cdef double too_low = (scan.to_beat - margin) * self.node.weight
+        if gains.bound < too_low:
+            return 0
         cdef const Block* block = &self.blocks[0]
         cdef Stretch* stretch = &self.stretches[0]  # the next to be opened
         cdef Py_ssize_t k, start = 0, last_end = -1
         cdef bint is_hopeful
         memset(stretch, 0, sizeof(Stretch))
         while start < scan.n_rows:
-            is_hopeful = not block.bound < too_low  # NaN, from overflow, is hopeful
+            is_hopeful = block.bound >= too_low
             is_hopeful &= scan.first <= block.end and start < scan.last
             if block.is_one_value or not is_hopeful:
                 for k in range(self.node.n_classes):
@@ -73,110 +102,136 @@ cdef class Screen:
         stretch.start = stretch.end = scan.n_rows
         return stretch - &self.stretches[0] + 1
 
-    cdef double bound_blocks(self, const Scan* scan) noexcept nogil:
-        """Fill `blocks`; return the best gain of an allowed cut between two."""
+    cdef Range bound_blocks(self, const Scan* scan) noexcept nogil:
+        """Fill `blocks`, and say between what gains the best cut's lies."""
+        cdef Py_ssize_t n_classes = self.node.n_classes
         if self.data.is_weighted:
-            return bound_blocks_of(self, scan, self.node.n_classes, True)
-        if self.node.n_classes == 2:  # constants unroll the commonest loops
-            return bound_blocks_of(self, scan, 2, False)
-        if self.node.n_classes == 3:
-            return bound_blocks_of(self, scan, 3, False)
-        return bound_blocks_of(self, scan, self.node.n_classes, False)
+            return bound_blocks_of(self, scan, n_classes, self.node.weight)
+        self.set_tallies()
+        if n_classes == 2:  # constants unroll the commonest loops
+            return bound_blocks_of(self, scan, 2, scan.n_rows)
+        if n_classes == 3:
+            return bound_blocks_of(self, scan, 3, scan.n_rows)
+        return bound_blocks_of(self, scan, n_classes, scan.n_rows)
+
+    cdef void set_tallies(self) noexcept nogil:
+        cdef uint64_t labels = 0, one = 1
+        cdef Py_ssize_t k, byte
+        for k in range(self.node.n_classes):
+            labels |= <uint64_t> self.node.label_of[k] << 8 * k
+        if labels != self.tallied:
+            self.tallied = labels
+            for k in range(self.node.n_classes):
+                byte = self.node.label_of[k]
+                while byte < 256:  # whatever bits of the rank lie above the label
+                    self.tallies[byte] = one << 8 * k
+                    byte += self.data.label_mask + 1
 
 
-cdef inline Py_ssize_t total_blocks(
-    Screen screen, const Scan* scan, Py_ssize_t n_classes, bint is_weighted
+cdef inline Range bound_blocks_of(
+    Screen screen, const Scan* scan, Py_ssize_t n_classes, Amount total
 ) noexcept nogil:
-    """Cut the rows into blocks and total each; return how many there are."""
-    cdef Block* block = &screen.blocks[0]
-    cdef Py_ssize_t n_blocks = 0, start = 0
-    while start < scan.n_rows:
-        end_block(scan, start, block + n_blocks)
-        if is_weighted:
-            weigh(screen, scan, start, block + n_blocks)
-        else:
-            count(screen, scan, start, block + n_blocks, n_classes)
-        start = block[n_blocks].end
-        n_blocks += 1
-    return n_blocks
-
-
-cdef inline double bound_blocks_of(
-    Screen screen, const Scan* scan, Py_ssize_t n_classes, bint is_weighted
-) noexcept nogil:
-    cdef Py_ssize_t j, k, n_blocks = total_blocks(screen, scan, n_classes, is_weighted)
+    """The gain is a term for each class, less one for the sides' weights."""
     cdef Block* block = &screen.blocks[0]
     cdef Lookups lookups = screen.node.lookups
-    cdef const double* totals = &screen.node.totals[0]
-    cdef double lefts[<int> MOST_CLASSES]
+    cdef Amount totals[<int> MOST_CLASSES]
+    cdef Amount lefts[<int> MOST_CLASSES]
+    cdef Amount amounts[<int> MOST_CLASSES]
     cdef double terms[<int> MOST_CLASSES]
-    cdef double total = screen.node.weight, left = 0, gain = 0, best = -INFINITY
-    cdef double sides = xlogx(lookups, total)
-    cdef double weight, amount, slope, bend, rise, bound, new
+    cdef Amount weight, left = 0
+    cdef double rise, rises, new, gain = 0, sides = both_sides(lookups, left, total)
+    cdef Range gains = Range(-INFINITY, -INFINITY)
+    cdef Py_ssize_t k, end, start = 0
     for k in range(n_classes):
-        lefts[k], terms[k] = 0, xlogx(lookups, totals[k])
-    for j in range(n_blocks):
-        weight = 0
+        lefts[k], totals[k] = 0, <Amount> screen.node.totals[k]
+        terms[k] = both_sides(lookups, lefts[k], totals[k])
+    while start < scan.n_rows:
+        end = end_block(screen, scan, start, block)
+        if Amount is double:
+            weigh(screen, scan, start, end, amounts)
+        else:
+            count(screen, scan.rows + start, end - start, n_classes, amounts)
+        block.bound, rises, weight = gain, 0, 0
         for k in range(n_classes):
-            weight += block[j].amounts[k]
-        # The gain is a term for each class, less one for the sides' weights. That one
-        # sags below its chord by at most `bend` * moved * (weight - moved).
-        bend = (1 / left + 1 / fabs(total - left - weight)) * (0.5 / log(2))
-        left += weight
-        new = both_sides(lookups, left, total, is_weighted)
-        slope = (new - sides) / weight
-        bound = gain
-        gain -= new - sides
-        sides = new
-        for k in range(n_classes):
-            amount = block[j].amounts[k]
-            lefts[k] += amount
-            new = both_sides(lookups, lefts[k], totals[k], is_weighted)
+            block.amounts[k] = amounts[k]
+            weight += amounts[k]
+            lefts[k] += amounts[k]
+            new = both_sides(lookups, lefts[k], totals[k])
             rise, terms[k] = new - terms[k], new
             gain += rise
-            rise += amount * (bend * (weight - amount) - slope)
-            bound += (rise + fabs(rise)) / 2  # if it is positive, without a branch
-        block[j].bound = gain if block[j].is_one_value else bound
-        if scan.first <= block[j].end <= scan.last:
-            best = max(best, gain)
-    return best
+            # Classes that move together raise the gain no more than each alone.
+            rise -= both_sides(lookups, left + amounts[k], total) - sides
+            rises += rise + fabs(rise)  # twice, if it is positive: it takes no branch
+        left += weight
+        new = both_sides(lookups, left, total)
+        gain -= new - sides
+        block.bound = gain if block.is_one_value else block.bound + rises / 2
+        gains.bound = max(gains.bound, block.bound)
+        if scan.first <= end <= scan.last:
+            gains.reached = max(gains.reached, gain)
+        start, sides = end, new
+        block += 1
+    return gains
 
 
 cdef inline double both_sides(
-    Lookups lookups, double left, double total, bint is_weighted
+    Lookups lookups, Amount left, Amount total
 ) noexcept nogil:
-    if is_weighted:
-        return xlogx(lookups, left) + xlogx(lookups, max(total - left, 0.0))
+    """Return xlogx of the amount on the left, plus that of the rest."""
+    if Amount is double:
+        if total >= lookups.n_xlogx:
+            return rough_xlogx(left) + rough_xlogx(fabs(total - left))
     return lookups.xlogx[<Py_ssize_t> left] + lookups.xlogx[<Py_ssize_t> (total - left)]
 
 
+cdef inline double rough_xlogx(double x) noexcept nogil:
+    """Return x * log2(x) to within 2e-7 * x, in a third of the library's time."""
+    cdef uint64_t bits = 0
+    memcpy(&bits, &x, 8)
+    cdef int64_t exponent = bits >> 52, fraction = bits % (<uint64_t> 1 << 52)
+    cdef const double* chord = CHORDS[fraction >> (52 - CHORD_BITS)]
+    return x * (exponent + chord[0] + chord[1] * fraction)
+
+
+def xlogx_for_bounds(double x):
+    """`rough_xlogx`, for its test."""
+    return rough_xlogx(x)
+
+
 cdef inline void count(
-    Screen screen,
-    const Scan* scan,
-    Py_ssize_t start,
-    Block* block,
-    Py_ssize_t n_classes,
+    Screen screen, const Entry* rows, size_t n, Py_ssize_t n_classes, Py_ssize_t* counts
 ) noexcept nogil:
-    """Count the classes two at a pass, which compilers vectorise."""
-    cdef const int32_t* labels = &screen.node.label_of[0]
-    cdef int32_t label, a, b, n_a, n_b, others = block.end - start
-    cdef Py_ssize_t i, k
-    for k in range(1, n_classes, 2):
-        a, b, n_a, n_b = labels[k], labels[min(k + 1, n_classes - 1)], 0, 0
-        for i in range(start, block.end):
-            label = label_at(scan, i)
-            n_a += label == a
-            n_b += label == b
-        block.amounts[k] = n_a
-        others -= n_a
-        if k + 1 < n_classes:
-            block.amounts[k + 1] = n_b
-            others -= n_b
-    block.amounts[0] = others
+    cdef size_t n_first = n if n <= FULL_BYTE else n % FULL_BYTE
+    cdef uint64_t tally = tally_of(screen.tallies, rows, n_first)
+    cdef Py_ssize_t k
+    for k in range(n_classes):
+        counts[k] = <uint8_t> (tally >> 8 * k)
+    while unlikely(n > n_first):
+        n -= FULL_BYTE
+        tally = tally_of(screen.tallies, rows + n, FULL_BYTE)
+        for k in range(n_classes):
+            counts[k] += <uint8_t> (tally >> 8 * k)
+
+
+cdef inline uint64_t tally_of(
+    const uint64_t* tallies, const Entry* rows, size_t n
+) noexcept nogil:
+    """Count all the classes at once, each in a byte of one sum."""
+    cdef uint64_t tally = 0
+    cdef Py_ssize_t i
+    cdef size_t _
+    for _ in range(n // GROUP):
+        prefetch(rows + <int> AHEAD)
+        for i in range(GROUP):
+            tally += tallies[<uint8_t> rows[i].tag]
+        rows += GROUP
+    for i in range(<Py_ssize_t> (n % GROUP)):
+        tally += tallies[<uint8_t> rows[i].tag]
+    return tally
 
 
 cdef inline void weigh(
-    Screen screen, const Scan* scan, Py_ssize_t start, Block* block
+    Screen screen, const Scan* scan, Py_ssize_t start, Py_ssize_t end, double* amounts
 ) noexcept nogil:
     cdef double sums[<int> MOST_CLASSES][<int> LANES]
     cdef const double* weights = &screen.data.weights[0]
@@ -184,24 +239,25 @@ cdef inline void weigh(
     cdef Py_ssize_t i, k
     for k in range(screen.node.n_classes):
         memset(sums[k], 0, sizeof(sums[k]))
-    for i in range(start, block.end):
-        sums[number_of[label_at(scan, i)]][i & (LANES - 1)] += weights[scan.rows[i].row]
+    while start + LANES <= end:
+        prefetch(scan.rows + start + <int> AHEAD)
+        for i in range(LANES):
+            k = number_of[label_at(scan, start + i)]
+            sums[k][i] += weights[scan.rows[start + i].row]
+        start += LANES
+    for i in range(start, end):
+        sums[number_of[label_at(scan, i)]][0] += weights[scan.rows[i].row]
     for k in range(screen.node.n_classes):
-        block.amounts[k] = (sums[k][0] + sums[k][1]) + (sums[k][2] + sums[k][3])
+        amounts[k] = (sums[k][0] + sums[k][1]) + (sums[k][2] + sums[k][3])
 
 
-cdef inline void end_block(
-    const Scan* scan, Py_ssize_t start, Block* block
+cdef inline Py_ssize_t end_block(
+    Screen screen, const Scan* scan, Py_ssize_t start, Block* block
 ) noexcept nogil:
-    """End a block between two values.
-
-    Chance moves the amounts by the root of the smaller side's rows, so a block can be
-    about that long and still have a close bound.
-    """
+    """End a block between two values, and return its end."""
     cdef Py_ssize_t n = scan.n_rows
-    cdef double root = sqrt(min(start, n - start))
-    cdef Py_ssize_t steps = 1 + <Py_ssize_t> (STEPS_PER_ROOT * root)
-    cdef Py_ssize_t middle, beyond = n, end = min(start + STEP * steps, n)
+    cdef Py_ssize_t length = screen.lengths[<size_t> min(start, n - start) // GROUP]
+    cdef Py_ssize_t middle, beyond = n, end = min(start + length, n)
     block.is_one_value = are_equal(scan, start, min(end, n - 1))
     if block.is_one_value:
         while end < beyond:
@@ -214,3 +270,4 @@ cdef inline void end_block(
         while is_tie(scan, end):
             end -= 1
     block.end = end
+    return end
