@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._input.messages import warn
 from .._learning.examples import Examples
 from .._learning.settings import Settings
-from .._learning.sizing.pruning import prune_pessimistically
+from .._learning.sizing.pruning import foreseen_costs, prune_pessimistically
 from .._learning.sizing.significance import has_significant_split
 from .._learning.splitting.criteria import CRITERIA
 from .._tree.tree import Tree
@@ -170,6 +171,12 @@ default="info_gain"
     def _settings(self, examples: Examples) -> Settings:
         criterion = CRITERIA[CRITERION_SYNONYMS.get(self.criterion, self.criterion)]
         return self._limits(criterion, self.categorical_split, examples)
+
+    def _foreseen_costs(self, examples: Examples) -> NDArray[np.float64] | None:
+        is_plain = examples.weights is None and not (self.costs or self.forced_splits)
+        if self.pruning is None or not is_plain:
+            return None
+        return foreseen_costs(float(self.confidence))
 
     def _prune_errors(self, tree: Tree, settings: Settings) -> Tree:
         if self.pruning is None:

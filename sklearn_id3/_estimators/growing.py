@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils import Bunch
 
 from .._input.audits.identifiers import audit_used_columns
@@ -172,7 +173,11 @@ class PlainTree(GrowingEstimator):
         settings = self._settings(examples)
         self._policy(examples, settings)  # a wrong label is refused before the work
         self._audit_weights(examples, settings)
-        return grow(examples, settings, threads), examples, settings
+        foreseeing = replace(settings, leaf_costs=self._foreseen_costs(examples))
+        return grow(examples, foreseeing, threads), examples, settings
+
+    def _foreseen_costs(self, examples: Examples) -> NDArray[np.float64] | None:
+        return None
 
     def _size(self, tree: Tree, examples: Examples, settings: Settings) -> Tree:
         """Prune a grown tree and give it its policy. The columns are not read."""

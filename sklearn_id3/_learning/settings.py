@@ -1,7 +1,10 @@
 """What the learner is told: a criterion and limits, in absolute terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .splitting.criteria import Criterion
 
@@ -32,5 +35,7 @@ class Settings:
     """For each feature -1, 0 or 1, as in `Policy`; or nothing."""
     forced: tuple[ForcedSplit, ...] = ()
     """By depth."""
+    leaf_costs: NDArray[np.float64] | None = field(default=None, compare=False)
+    """From `foreseen_costs`: splits that this pruning is sure to undo are not made."""
     shortcuts: bool = True
     """Whether fast paths are used. Tests hold the trees equal either way."""

@@ -193,7 +193,8 @@ class Tree:
     def is_weighted(self) -> bool:
         """Whether the weights are anything but counts of rows."""
         return not (
-            np.array_equal(self.weight, self.n_samples)
+            self.weight is self.n_samples
+            or np.array_equal(self.weight, self.n_samples)
             or np.allclose(self.weight, self.n_samples, rtol=1e-9, atol=0)
         )
 

@@ -6,8 +6,8 @@ from libc.stdint cimport int32_t
 from libc.string cimport memset
 
 from ..._tree.layout cimport ClassWeight, Cut, Route
-from ..presort.view cimport DatasetView
-from ..splitting.node cimport Node
+from ..presort.view cimport DatasetView, Entry
+from ..splitting.node cimport Node, node_rows
 from ..splitting.split cimport Split
 from ..splitting.splitter cimport GO_ON, Splitter
 from .partition cimport Partitioner
@@ -44,6 +44,8 @@ cdef class Grower:
     cdef Stack pending
     cdef Log log
     cdef bint divides_directly
+    cdef const double[:, ::1] leaf_costs
+    cdef int32_t[::1] counts  # by label; all 0 between uses
 
     def __init__(self, dataset, settings, checkpoint):
         self.splitter = Splitter(dataset, settings, checkpoint)
@@ -53,6 +55,10 @@ cdef class Grower:
         self.divides_directly = settings.shortcuts and not (
             dataset.is_counts or dataset.is_dense.any()
         )
+        self.leaf_costs = np.empty((0, 0))
+        if settings.shortcuts and settings.leaf_costs is not None:
+            self.leaf_costs = settings.leaf_costs
+            self.counts = np.zeros(self.data.n_classes, np.int32)
 
     def grow(self, const Pending[::1] nodes, bint to_the_leaves):
         """Grow neighbouring nodes to the leaves, or one node by one step.
@@ -86,6 +92,8 @@ cdef class Grower:
             self.partitioner.divide(split.n_branches, into_leaves)
         else:
             self.partitioner.divide_at(&split, into_leaves)
+        if self.is_sure_to_be_pruned(split.n_branches):
+            return 0
         self.record_split(record, &split)
         for branch in reversed(range(split.n_branches)):
             (<Pending*> push(self.pending))[0] = Pending(
@@ -94,6 +102,28 @@ cdef class Grower:
                 pending.depth + 1,
             )
         return 0
+
+    cdef bint is_sure_to_be_pruned(self, Py_ssize_t n_branches) noexcept nogil:
+        """A shortcut: would a leaf cost less even if each branch were made pure?"""
+        cdef Py_ssize_t i, branch, label, n_errors, n = self.node.n_rows
+        if n >= self.leaf_costs.shape[0]:
+            return False
+        n_errors = n
+        for i in range(self.node.n_classes):
+            n_errors = min(n_errors, n - <Py_ssize_t> self.node.totals[i])
+        if n_errors >= self.leaf_costs.shape[1]:
+            return False
+        cdef const Entry* rows = node_rows(self.data, self.node)
+        cdef const int32_t* starts = &self.partitioner.starts[0]
+        cdef double least = 0
+        for branch in range(n_branches):
+            for i in range(starts[branch], starts[branch + 1]):
+                self.counts[rows[i].tag] += 1
+            for i in range(self.node.n_classes):
+                label = self.node.label_of[i]
+                least += self.leaf_costs[self.counts[label], 0]
+                self.counts[label] = 0
+        return self.leaf_costs[n, n_errors] <= least
 
     cdef Record* record_node(self) except NULL nogil:
         cdef Record* record = <Record*> push(self.log.records)

@@ -27,6 +27,8 @@ def finish(
     `columns` hold every training value of each feature, in any order.
     """
     tree = route_ordered(replace(tree, features=features))
+    if not len(tree.cuts.items):
+        return tree
     cuts, owners = tree.cuts.items.copy(), tree.cuts.owners
     tested = tree.feature[owners]
     by_feature = np.lexsort((cuts["threshold"], tested))
@@ -54,6 +56,8 @@ def route_ordered(tree: Tree) -> Tree:
     So a level that no training row at the node held still goes with its neighbours.
     Splits may come with a cut between ranks, or with routes.
     """
+    if not any(feature.ordered for feature in tree.features):
+        return tree
     is_ordered = np.array([f.ordered for f in tree.features] + [False])[tree.feature]
     if not is_ordered.any():
         return tree

@@ -15,12 +15,11 @@ cdef class Partitioner:
     cdef DatasetView data
     cdef Node node
     cdef ThresholdFinder thresholds
-    cdef int32_t[::1] branches, starts, cursors, branch_of_row
+    cdef int32_t[::1] branches, places, starts, cursors, branch_of_row
     cdef uint8_t[::1] byte_of_row
 
     cdef void divide(self, Py_ssize_t n_branches, bint into_leaves) noexcept nogil
     cdef void divide_at(self, const Split* split, bint into_leaves) noexcept nogil
-    cdef void partition_rows(self, Py_ssize_t n_branches) noexcept nogil
     cdef void move_codes(self, Py_ssize_t n_branches) noexcept nogil
     cdef void partition_sorted(
         self, Branch* branch_of_row, Py_ssize_t n_branches

@@ -26,6 +26,7 @@ cdef class Partitioner:
     def __init__(self, Splitter splitter):
         self.data, self.node = splitter.data, splitter.node
         self.branches = splitter.branches
+        self.places = np.empty(self.data.n_rows, np.int32)
         self.branch_of_row = np.empty(self.data.n_rows, np.int32)
         self.thresholds = splitter.thresholds
         self.byte_of_row = splitter.thresholds.byte_of_row
@@ -35,12 +36,18 @@ cdef class Partitioner:
         """Divide by the branches that the splitter assigned."""
         cdef const int32_t* branches = &self.branches[0]
         cdef int32_t* starts = &self.starts[0]
-        cdef Py_ssize_t i
+        cdef int32_t* places = &self.places[0]
+        cdef Py_ssize_t i, branch, n = self.node.n_rows
         memset(starts, 0, (n_branches + 1) * sizeof(int32_t))
-        for i in range(self.node.n_rows):
-            starts[branches[i] + 1] += 1
+        for i in range(n):  # each row's place within its branch
+            branch = branches[i]
+            places[i] = starts[branch + 1]
+            starts[branch + 1] = places[i] + 1
         for i in range(n_branches):
             starts[i + 1] += starts[i]
+
+        cdef Entry* rows = node_rows(self.data, self.node)
+        cdef Entry* spare = &self.data.spare_order[self.node.start]
 
         if into_leaves or self.data.n_sorted == 0:
             pass  # no sorted column will be searched
@@ -48,7 +55,10 @@ cdef class Partitioner:
             self.partition_sorted(&self.byte_of_row[0], n_branches)
         else:
             self.partition_sorted(&self.branch_of_row[0], n_branches)
-        self.partition_rows(n_branches)
+        for i in range(n):
+            places[i] += starts[branches[i]]
+            memcpy(spare + places[i], rows + i, sizeof(Entry))
+        memcpy(rows, spare, n * sizeof(Entry))
         if self.data.codes.shape[2] and not into_leaves:
             self.move_codes(n_branches)
 
@@ -64,28 +74,13 @@ cdef class Partitioner:
             if slot != self.data.slot[split.feature] or split.default_branch == 0:
                 self.partition_in_two(sorted_rows(self.data, self.node, slot).at)
 
-    cdef void partition_rows(self, Py_ssize_t n_branches) noexcept nogil:
-        """Partition order 0, and leave each row's new place in `branches`."""
-        cdef Entry* rows = node_rows(self.data, self.node)
-        cdef Entry* spare = &self.data.spare_order[self.node.start]
-        cdef int32_t* places = &self.branches[0]
-        cdef int32_t* cursors = &self.cursors[0]
-        cdef Py_ssize_t i, branch, n = self.node.n_rows
-        memcpy(cursors, &self.starts[0], n_branches * sizeof(int32_t))
-        for i in range(n):
-            branch = places[i]
-            places[i] = cursors[branch]
-            cursors[branch] = places[i] + 1
-        scatter(<char*> rows, <char*> spare, places, n, sizeof(Entry))
-        memcpy(rows, spare, n * sizeof(Entry))
-
     cdef void move_codes(self, Py_ssize_t n_branches) noexcept nogil:
         """Write the rows' dense codes to their new places, in the other copy."""
         cdef Py_ssize_t i, n = self.node.n_rows, width = self.data.codes.shape[2]
         cdef uint8_t other = 1 - self.data.copy_in_use[self.node.start]
         cdef const char* codes = <char*> node_codes(self.data, self.node)
         cdef char* out = <char*> &self.data.codes[other, self.node.start, 0]
-        cdef const int32_t* places = &self.branches[0]
+        cdef const int32_t* places = &self.places[0]
         if width == 8:  # a few bytes are copied without a call if they are a constant
             scatter(codes, out, places, n, 8)
         elif width == 16:

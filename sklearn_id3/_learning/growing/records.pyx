@@ -75,13 +75,14 @@ def assemble(list pieces, bint with_means, map_, Py_ssize_t n_threads):
     n_cuts, n_routes, n_weights, n_nodes = counts.sum((0, 1))
 
     arrays = {name: np.empty(n_nodes, dtype) for name, dtype in NODE_ARRAYS.items()}
+    is_weighted = any([piece.log.class_sizes.length for piece in pieces])
+    if not (is_weighted or with_means):
+        arrays["n_samples"] = arrays["weight"]
     arrays["values"] = np.empty((n_nodes, 1)) if with_means else None
-    offsets = np.empty((<int> N_LISTS, n_nodes + 1), np.int64)
-    offsets[:, 0] = 0
+    offsets = np.zeros((<int> N_LISTS, n_nodes + 1), np.int64)
     arrays["cuts"] = Ragged(offsets[0], np.empty(n_cuts, CUT))
     arrays["routes"] = Ragged(offsets[1], np.empty(n_routes, ROUTE))
     arrays["class_weights"] = Ragged(offsets[2], np.empty(n_weights, CLASS_WEIGHT))
-    is_weighted = any([piece.log.class_sizes.length for piece in pieces])
     arrays["class_sizes"] = np.empty(n_weights) if is_weighted else None
     list(map_(partial(fill, arrays, offsets), shares, first_places))
     return arrays
@@ -151,7 +152,8 @@ def fill(dict arrays, int64_t[:, ::1] offsets, list pieces, int64_t[:, ::1] curs
                 class_size += record.n_items[<int> CLASS_WEIGHTS]
                 advance(place, record)
                 for k in range(N_LISTS):
-                    offsets[k, node + 1] = place[k]
+                    if place[k]:  # an empty list's pages are never touched
+                        offsets[k, node + 1] = place[k]
 
 
 cdef inline void advance(int64_t* place, const Record* record) noexcept nogil:

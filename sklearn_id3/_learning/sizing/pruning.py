@@ -1,6 +1,7 @@
 """The pruner, and what a node costs as a leaf under each kind of pruning."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import NormalDist
 from typing import Any
 
@@ -15,6 +16,8 @@ Mask = NDArray[np.bool_]
 
 # As in C4.5, a subtree must save more than this many estimated errors to stay.
 _PESSIMISTIC_MARGIN = 0.1
+# With more rows or errors, a split that is sure to be undone is rare.
+_FORESEEN_SHAPE = (512, 64)
 
 
 def worthless_splits(
@@ -74,6 +77,24 @@ def pessimistic_errors(
     # The normal approximation fails under one error; without any the limit is exact.
     faultless_limit = -n * np.expm1(np.log(confidence) / n)
     return faultless_limit + np.minimum(errors, 1) * (normal_limit - faultless_limit)
+
+
+@lru_cache(maxsize=8)
+def foreseen_costs(confidence: float) -> NDArray[np.float64] | None:
+    """Tabulate small unweighted leaves by rows and errors, for growth to stop early.
+
+    A pure leaf has its cost, and any other its cost less the margin. Growth relies on
+    no leaf costing less than a pure leaf for each of its classes; if one does at this
+    confidence, there is no table.
+    """
+    n, errors = np.indices(_FORESEEN_SHAPE, float)
+    costs = pessimistic_errors(n.clip(1), errors, confidence) * (n > 0)
+    is_possible = errors < n
+    parted = costs[(n - errors).clip(0).astype(int), 0] + errors * costs[1, 0]
+    if (costs < parted - 1e-12)[is_possible].any():
+        return None
+    costs[:, 1:] -= _PESSIMISTIC_MARGIN - 1e-6  # a near thing is left to the pruner
+    return costs
 
 
 def prune_flattened(tree: Tree, forced: Sequence[ForcedSplit]) -> Tree:

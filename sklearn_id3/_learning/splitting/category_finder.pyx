@@ -2,11 +2,11 @@
 
 cimport cython
 from libc.math cimport INFINITY, log2
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from .category_table cimport Branches, Value, add_value, consider_side, value_purity
 from .criteria cimport ENTROPY, branch_purity, xlogx
-from .node cimport decrease_to, split_information
+from .node cimport clear, decrease_to, split_information
 from .rules cimport BINARY, GROUPED, SUBSET, can_be_leaf
 from .split cimport ALLOWED, LEAVES_TOO_SMALL, ONE_VALUE, to_beat_after
 
@@ -24,7 +24,7 @@ cdef class CategoryFinder:
             self.grouper = Grouper(table)
         if self.rules.categorical_split == SUBSET:
             self.subsets = SubsetFinder(table)
-        self.rows = np.empty((2, table.data.n_classes))
+        self.rows = np.empty((2, self.node.room))
         self.first_in_branch = np.empty(table.values.shape[0], np.int32)
 
     cdef double find(self, Split* split) noexcept nogil:
@@ -133,7 +133,7 @@ cdef class CategoryFinder:
         cdef double* joined = &self.rows[1, 0]
         cdef double tolerance = self.node.tolerance[<int> measure] * self.node.weight
         cdef double weight, loss, to_beat = -INFINITY
-        memset(pool, 0, n_classes * sizeof(double))
+        clear(pool, n_classes)
         for v in range(self.table.n_values):
             if self.table.values[v].branch == POOLED:
                 add_value(self.table, v, pool)
@@ -160,7 +160,7 @@ cdef class CategoryFinder:
         cdef Py_ssize_t n_ways = n if n > 2 else 1
         split.decrease = -INFINITY
         for v in range(n_ways):
-            memset(side, 0, self.node.n_classes * sizeof(double))
+            clear(side, self.node.n_classes)
             add_value(self.table, v, side)
             if consider_side(
                 self.table, side, values[v].weight, values[v].size, rest, split
@@ -190,7 +190,7 @@ cdef class CategoryFinder:
             if values[v].next_in_branch < 0:
                 total += value_purity(self.table, measure, v)
                 continue
-            memset(amounts, 0, n_classes * sizeof(double))
+            clear(amounts, n_classes)
             weight = 0
             while v >= 0:
                 add_value(self.table, v, amounts)

@@ -15,7 +15,8 @@ cdef class Grouper:
     cdef int32_t[::1] group_of_branch
     # By group. A group keeps the number of the first of those merged into it.
     cdef double[:, ::1] amounts, losses
-    cdef double[::1] weights, purities, joined
+    cdef double[::1] weights, purities
+    cdef double[::1] least_losses  # no later group loses less by joining it
     cdef int32_t[::1] alive, merged_into, merged_at
 
     cdef bint may_merge(self, const Branches* branches) noexcept nogil

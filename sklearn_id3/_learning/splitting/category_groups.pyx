@@ -5,8 +5,17 @@ from libc.math cimport INFINITY, log2
 from libc.string cimport memset
 
 from .category_table cimport Value, add_value
-from .criteria cimport ENTROPY, Lookups, Measure, branch_purity, xlogx
-from .node cimport decrease_to, penalty, split_information
+from .criteria cimport (
+    ENTROPY,
+    Lookups,
+    Measure,
+    branch_purity,
+    combine,
+    purity,
+    term,
+    xlogx,
+)
+from .node cimport clear, decrease_to, penalty, split_information
 from .split cimport outweighs, to_beat_after
 
 from functools import lru_cache
@@ -47,14 +56,15 @@ cdef class Grouper:
         self.log_shares = stirling_shares(min(n_values, <int> MAX_STIRLING_ROW))
         self.logs = np.array([log2(k) for k in range(n_groups + 1)])
         self.group_of_branch = np.empty(n_values, np.int32)
-        self.amounts = np.empty((n_groups, table.data.n_classes))
+        self.amounts = np.empty((n_groups, self.node.room))
         self.losses = np.empty((n_groups, n_groups))
-        self.joined = np.empty(table.data.n_classes)
-        self.weights, self.purities = np.empty((2, n_groups))
+        self.weights, self.purities, self.least_losses = np.empty((3, n_groups))
         self.alive, self.merged_into, self.merged_at = np.empty((3, n_groups), np.int32)
 
     cdef bint may_merge(self, const Branches* branches) noexcept nogil:
         """A shortcut: return False if it is sure that no merging betters the ratio.
+
+        In growth, that includes one that could not repay its penalty.
 
         Merging raises no gain, and it is charged the penalty. The split information
         stays above the gain, and falls most if the heaviest branches all join.
@@ -74,6 +84,8 @@ cdef class Grouper:
             net_gain = most - penalty(self.node, self.bits(n, n_groups), n_groups)
             n_joined = n - n_groups + 1
             least_spread = spread - share * n_joined * self.logs[n_joined]
+            if self.rules.mdl and self.rules.is_choosing and net_gain < 0:
+                continue
             if not (self.rules.mdl and net_gain < ratio * max(least_spread, gain) > 0):
                 return True
         return False
@@ -87,15 +99,15 @@ cdef class Grouper:
         cdef Measure measure = self.rules.information
         cdef Py_ssize_t i, a, n_alive, n_groups = self.start_groups()
         cdef Py_ssize_t best_level = n_groups, n = self.table.n_branches
-        cdef double purity, spread, gain, best_ratio = -INFINITY
+        cdef double total, spread, gain, best_ratio = -INFINITY
         for a in range(n_groups):
             self.measure_losses(a, a + 1, n_groups)
         for n_alive in range(n_groups, 1, -1):
-            purity = spread = 0
+            total = spread = 0
             for i in range(n_alive):
-                purity += self.purities[self.alive[i]]
+                total += self.purities[self.alive[i]]
                 spread += xlogx(self.node.lookups, self.weights[self.alive[i]])
-            gain = decrease_to(self.node, measure, purity)
+            gain = decrease_to(self.node, measure, total)
             spread = split_information(self.node, spread)
             if self.rules.mdl:
                 gain -= penalty(self.node, self.bits(n, n_alive), n_alive)
@@ -130,8 +142,9 @@ cdef class Grouper:
             for g in range(n_groups):
                 self.group_of_branch[g] = g
         for g in range(n_groups):
-            memset(&self.amounts[g, 0], 0, self.node.n_classes * sizeof(double))
+            clear(&self.amounts[g, 0], self.node.n_classes)
             self.weights[g], self.alive[g], self.merged_at[g] = 0, g, 0
+            self.least_losses[g] = INFINITY
         for v in range(self.table.n_values):
             g = self.group_of_branch[self.table.values[v].branch]
             add_value(self.table, v, &self.amounts[g, 0])
@@ -166,16 +179,20 @@ cdef class Grouper:
 
     cdef void merge_nearest(self, Py_ssize_t n_alive) noexcept nogil:
         cdef Py_ssize_t i, j, k, a = self.alive[0], at = 1
-        cdef double to_beat = -INFINITY
+        cdef double least, to_beat = -INFINITY
         cdef double tolerance = self.node.tolerance[<int> self.rules.information]
         cdef const double* losses
         tolerance *= self.node.weight
-        for i in range(n_alive):
-            losses = &self.losses[self.alive[i], 0]
+        for i in range(n_alive - 1):
+            if -self.least_losses[self.alive[i]] <= to_beat:
+                continue
+            losses, least = &self.losses[self.alive[i], 0], INFINITY
             for j in range(i + 1, n_alive):
+                least = min(least, losses[self.alive[j]])
                 if -losses[self.alive[j]] > to_beat:
                     a, at = self.alive[i], j
                     to_beat = to_beat_after(-losses[self.alive[j]], tolerance)
+            self.least_losses[self.alive[i]] = least
 
         cdef Py_ssize_t b = self.alive[at]
         self.merged_into[b], self.merged_at[b] = a, n_alive
@@ -227,18 +244,23 @@ cdef inline void measure_losses_by(
     Py_ssize_t stop,
 ) noexcept nogil:
     cdef Lookups lookups = grouper.node.lookups
-    cdef double* joined = &grouper.joined[0]
-    cdef Py_ssize_t i, k, b
-    cdef double weight, together
+    cdef const double* own = &grouper.amounts[a, 0]
+    cdef const double* other
+    cdef Py_ssize_t i, k, b, first
+    cdef double combined, joined, loss
     for i in range(start, stop):
         b = grouper.alive[i]
+        if b == a:
+            continue
+        other, combined, first = &grouper.amounts[b, 0], 0, min(a, b)
         for k in range(n_classes):
-            joined[k] = grouper.amounts[a, k] + grouper.amounts[b, k]
-        weight = grouper.weights[a] + grouper.weights[b]
-        together = branch_purity(measure, lookups, joined, n_classes, weight)
-        grouper.losses[min(a, b), max(a, b)] = (
-            grouper.purities[a] + grouper.purities[b] - together
+            joined = term(measure, lookups, k, own[k] + other[k])
+            combined = combine(measure, combined, 0, joined)
+        loss = grouper.purities[a] + grouper.purities[b] - purity(
+            measure, lookups, combined, grouper.weights[a] + grouper.weights[b]
         )
+        grouper.losses[first, max(a, b)] = loss
+        grouper.least_losses[first] = min(grouper.least_losses[first], loss)
 
 
 cdef double place_of(CategoryTable table, Py_ssize_t v) noexcept nogil:

@@ -42,6 +42,7 @@ cdef class CategoryTable:
     cdef void fill_sums(
         self, Py_ssize_t first, Py_ssize_t n_sums, const double* amounts
     ) noexcept nogil
+    cdef double counted_gain(self, int slot) noexcept nogil
     cdef void measure_dense(self, int slot, Branches* out) noexcept nogil
     cdef void load(self, int feature) noexcept nogil
     cdef void load_sorted(self, int slot) noexcept nogil

@@ -5,8 +5,8 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
 from ..presort.view cimport Entry, size_of, sorted_column, weight_of
-from .criteria cimport xlogx
-from .node cimport Entries, amount_of, node_codes, node_rows, sorted_rows
+from .criteria cimport ENTROPY, xlogx
+from .node cimport Entries, amount_of, decrease_to, node_codes, node_rows, sorted_rows
 
 import numpy as np
 
@@ -86,6 +86,19 @@ cdef class CategoryTable:
             measure_cells(self, slot, counts, 3, True, out)
         else:
             measure_cells(self, slot, counts, n_classes, True, out)
+
+    cdef double counted_gain(self, int slot) noexcept nogil:
+        """As `measure_dense`, for the gain alone, if all counts are in the lookup."""
+        cdef Py_ssize_t n_classes = self.node.n_classes
+        cdef const int32_t* counts = &self.counts[0, 0]
+        cdef Branches out
+        if n_classes == 2:
+            measure_cells(self, slot, counts, 2, True, &out)
+        elif n_classes == 3:
+            measure_cells(self, slot, counts, 3, True, &out)
+        else:
+            measure_cells(self, slot, counts, n_classes, True, &out)
+        return decrease_to(self.node, ENTROPY, out.purity)
 
     cdef void load(self, int feature) noexcept nogil:
         if not self.data.is_dense[feature]:

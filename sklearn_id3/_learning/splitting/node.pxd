@@ -1,8 +1,12 @@
 from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memset
 
 from ..presort.view cimport DatasetView, Entry, weight_of
 from .criteria cimport N_MEASURES, Lookups, Measure, branch_purity, xlogx
 from .rules cimport Rules
+
+cdef enum:
+    ROOM = 6  # an array by class holds at least this many
 
 cdef struct Entries:
     Entry* at
@@ -17,6 +21,7 @@ cdef class Node:
     # In regression.
     cdef double mean, squared_error
     cdef double[::1] residuals  # by row, times its weight
+    cdef Py_ssize_t room  # the length of an array by class
     # By label.
     cdef int32_t[::1] counts, number_of
     cdef double[::1] label_weights, label_sizes, label_squared_weights
@@ -41,6 +46,14 @@ cdef class Node:
     cdef void prepare_search(self, DatasetView data, Rules rules) noexcept nogil
     cdef void prepare_measure(self, DatasetView data, Measure measure) noexcept nogil
     cdef void prepare_penalty(self, DatasetView data) noexcept nogil
+
+
+cdef inline void clear(double* by_class, Py_ssize_t n_classes) noexcept nogil:
+    """Zero an array of at least `ROOM`. A call would hold up the reads that follow."""
+    if n_classes <= ROOM:
+        memset(by_class, 0, ROOM * sizeof(double))
+    else:
+        memset(by_class, 0, n_classes * sizeof(double))
 
 
 cdef inline Entry* node_rows(DatasetView data, Node node) noexcept nogil:

@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport log
+from libc.stdint cimport uint64_t
 
 from .criteria cimport CHI_SQUARE, purity, term
 
@@ -16,7 +17,7 @@ cdef double BITS_PER_CLASS = 2
 cdef double ROWS_OF_A_CLASS = 6
 
 cdef enum:  # where `count_label` pays
-    FEW_CLASSES = 6
+    FEW_CLASSES = ROOM
     MANY_ROWS = 32
 
 
@@ -25,7 +26,7 @@ cdef class Node:
     def __init__(self, DatasetView data):
         # Scratch by row is each thread's own, or they would fight over cache lines.
         self.residuals = np.empty(data.n_rows if data.is_regression else 0)
-        n = data.n_classes
+        n = self.room = max(data.n_classes, <int> ROOM)
         self.label_of, self.number_of, self.counts = np.zeros((3, n), np.int32)
         self.label_weights, self.label_sizes = np.zeros((2, n))
         self.label_squared_weights, self.totals, self.rarity = np.zeros((3, n))
@@ -46,35 +47,41 @@ cdef class Node:
         cdef const Entry* rows = node_rows(data, self)
         cdef Py_ssize_t i, label
         cdef int32_t* counts = &self.counts[0]
-        if data.n_classes <= FEW_CLASSES and self.n_rows >= MANY_ROWS:
-            counts[0] = self.n_rows
-            for label in range(1, data.n_classes):
-                counts[label] = count_label(rows, self.n_rows, label)
-                counts[0] -= counts[label]
-        else:
+        cdef uint64_t tally = 0
+        if data.n_classes > FEW_CLASSES:
             for label in range(data.n_classes):
                 counts[label] = 0
             for i in range(self.n_rows):
                 counts[rows[i].tag] += 1
+        elif self.n_rows < MANY_ROWS:
+            for i in range(self.n_rows):  # a byte for each class, in one register
+                tally += <uint64_t> 1 << 8 * rows[i].tag
+            for label in range(FEW_CLASSES):
+                counts[label] = <uint8_t> (tally >> 8 * label)
+        else:
+            counts[0] = self.n_rows
+            for label in range(1, data.n_classes):
+                counts[label] = count_label(rows, self.n_rows, label)
+                counts[0] -= counts[label]
         if data.is_weighted:
             weigh_labels(data, self)
 
-        self.n_classes = 0
-        self.weight = self.size = 0
+        cdef double weight = 0, size = 0
+        cdef Py_ssize_t k = 0
         for label in range(data.n_classes):
-            if not counts[label]:
+            # One of a few absent classes is written, then overwritten, with no branch.
+            if data.n_classes > FEW_CLASSES and not counts[label]:
                 continue
             if not data.is_weighted:
                 self.label_weights[label] = counts[label]
             if not data.has_sizes:
                 self.label_sizes[label] = counts[label]
-            i = self.n_classes
-            self.label_of[i], self.number_of[label] = label, i
-            self.totals[i] = self.label_weights[label]
-            self.weight += self.totals[i]
-            self.size += self.label_sizes[label]
-            self.n_classes += 1
-        self.is_pure = self.n_classes == 1
+            self.label_of[k], self.number_of[label] = label, k
+            self.totals[k] = self.label_weights[label]
+            weight += self.totals[k]
+            size += self.label_sizes[label]
+            k += counts[label] > 0
+        self.n_classes, self.weight, self.size, self.is_pure = k, weight, size, k == 1
 
     cdef void total_residuals(self, DatasetView data) noexcept nogil:
         """Centre the targets on this node's mean, so that large ones lose nothing."""
@@ -196,8 +203,8 @@ cdef double design_effect(DatasetView data, Node node) noexcept nogil:
 cdef void weigh_labels(DatasetView data, Node node) noexcept nogil:
     cdef const Entry* rows = node_rows(data, node)
     cdef Py_ssize_t i
-    for i in range(data.n_classes):
-        node.label_weights[i] = node.label_sizes[i] = 0
+    clear(&node.label_weights[0], data.n_classes)
+    clear(&node.label_sizes[0], data.n_classes)
     for i in range(node.n_rows):
         node.label_weights[rows[i].tag] += data.weights[rows[i].row]
         if data.has_sizes:

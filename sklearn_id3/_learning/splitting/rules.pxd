@@ -29,6 +29,7 @@ cdef class Rules:
     cdef bint is_textbook  # by entropy, from a branch for every value however rare
     cdef bint needs_gain  # beside the decrease in `measure`
     cdef bint needs_average  # of all features' gains, before one can be chosen
+    cdef bint is_choosing  # so a split that is not allowed need not be the best such
 
 
 cdef inline bint can_be_leaf(Rules rules, double weight, double size) noexcept nogil:

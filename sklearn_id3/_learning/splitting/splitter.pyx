@@ -66,13 +66,14 @@ cdef class Splitter:
                 return stop
 
         cdef int feature
-        best.feature = -1
+        best.feature, self.rules.is_choosing = -1, True
         if self.rules.needs_average or not self.rules.shortcuts:
             self.score_all()
             for feature in range(self.data.n_features):
                 self.keep_better(&self.splits[feature], best)
         else:
             self.find_best(best)
+        self.rules.is_choosing = False
         if best.feature < 0:
             return NO_SPLIT
         self.thresholds.place(best)
@@ -153,7 +154,16 @@ cdef class Splitter:
             slack = 2 * self.node.tolerance[<int> self.rules.measure]
         cdef Split split
         cdef int feature
+        cdef bint is_counted = (
+            self.rules.is_textbook
+            and self.table.is_counted
+            and self.node.n_rows < self.node.lookups.n_xlogx
+        )
         for feature in range(self.data.n_features):
+            if is_counted and to_beat > 0 and self.data.is_dense[feature]:
+                if self.table.counted_gain(self.data.slot[feature]) <= to_beat:
+                    self.work += self.node.n_rows + WORK_PER_FEATURE
+                    continue
             self.find(feature, to_beat, NAN, &split)
             if split.decrease > to_beat and self.keep_better(&split, best):
                 # Ties go left, so nothing later can win. Most tiny nodes end so.

@@ -12,12 +12,11 @@ last that is allowed, so there, as in regression, each value is a run.
 cimport cython
 from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint32_t
-from libc.string cimport memset
 
 from ..hints cimport unlikely
 from ..presort.view cimport weight_of
 from .criteria cimport ENTROPY, MAJORITY, SQUARES, Lookups, combine, purity, term
-from .node cimport amount_of, decrease_to
+from .node cimport amount_of, clear, decrease_to
 from .scan cimport is_tie, label_at, may_cut
 from .split cimport compare_within_feature, to_beat_after
 from .threshold_screen cimport is_worth_screening
@@ -39,7 +38,7 @@ cdef class Scanner:
         self.run_ends = np.empty(n_rows, np.int32)
         self.runs = np.empty(n_rows, RUN)
         self.purities = np.empty((2, n_rows))
-        self.sides = np.empty((2, data.n_classes))
+        self.sides = np.empty((2, node.room))
         self.left_counts = np.empty(data.n_classes, np.int32)
 
     cdef Left best_cut(self, Scan scan, Split* split) noexcept nogil:
@@ -299,10 +298,9 @@ cdef inline void sweep_by(
     cdef const Run* runs = &scanner.runs[0]
     cdef Py_ssize_t _, j, label, from_right
     cdef double combined, weight, new_term
-    memset(out, 0, n_runs * sizeof(double))
     for from_right in range(2):
-        memset(amounts, 0, scanner.node.n_classes * sizeof(double))
-        memset(terms, 0, scanner.node.n_classes * sizeof(double))
+        clear(amounts, scanner.node.n_classes)
+        clear(terms, scanner.node.n_classes)
         combined = weight = 0
         j = n_runs - 1 if from_right else 0
         for _ in range(n_runs - 1):
@@ -312,7 +310,10 @@ cdef inline void sweep_by(
             new_term = term(measure, lookups, label, amounts[label])
             combined = combine(measure, combined, terms[label], new_term)
             terms[label] = new_term
-            out[j - from_right] += purity(measure, lookups, combined, weight)
+            if from_right:
+                out[j - 1] += purity(measure, lookups, combined, weight)
+            else:
+                out[j] = purity(measure, lookups, combined, weight)
             j += 1 - 2 * from_right
 
 
