@@ -24,6 +24,7 @@ from .._input.messages import warn
 from .._tree.tree import Tree
 
 _GLANCE = 4096  # rows of a long column that say whether to count them all
+_RUN = 16  # neighbouring rows, which cost little more to fetch than one
 
 
 class _Bound(NamedTuple):
@@ -45,9 +46,9 @@ def audit_gaps(
     """Check the router's columns, given the node where each row ends."""
     if len(nodes) < FEWEST_STRANGERS:
         return
-    glance = slice(None) if len(nodes) <= _GLANCE else _scattered() % len(nodes)
+    glance = None if len(nodes) <= _GLANCE else _scattered() % len(nodes)
     for j, column in zip(tree.router.used_features, columns, strict=True):
-        seen = _gaps(column[glance])
+        seen = _gaps(column if glance is None else column.take(glance))
         if (n_seen := np.count_nonzero(seen)) < FEWEST_STRANGERS:
             continue
         bounds = _bounds.setdefault(tree, {})
@@ -74,8 +75,9 @@ def audit_gaps(
 
 @cache
 def _scattered() -> NDArray[np.int64]:
-    """Return fixed random numbers: every nth row could miss a pattern of that step."""
-    return np.random.default_rng(0).integers(2**62, size=_GLANCE)
+    """Return short runs at random: every nth row could miss a pattern of that step."""
+    starts = np.random.default_rng(0).integers(2**62, size=(_GLANCE // _RUN, 1))
+    return (starts + np.arange(_RUN)).ravel()
 
 
 def _gaps(column: NDArray[Any]) -> NDArray[np.bool_]:

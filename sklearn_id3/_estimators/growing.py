@@ -173,8 +173,9 @@ class PlainTree(GrowingEstimator):
         settings = self._settings(examples)
         self._policy(examples, settings)  # a wrong label is refused before the work
         self._audit_weights(examples, settings)
-        foreseeing = replace(settings, leaf_costs=self._foreseen_costs(examples))
-        return grow(examples, foreseeing, threads), examples, settings
+        if (costs := self._foreseen_costs(examples)) is not None:
+            settings = replace(settings, leaf_costs=costs)
+        return grow(examples, settings, threads), examples, settings
 
     def _foreseen_costs(self, examples: Examples) -> NDArray[np.float64] | None:
         return None

@@ -3,11 +3,12 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from .values import identity, loose_key, plain_text, type_name, value_text
+from .values import identities, loose_key, plain_text, type_name, value_text
 
 Kind = Literal["categorical", "numeric", "datetime", "duration"]
 KINDS = get_args(Kind)
@@ -42,7 +43,7 @@ class Feature:
     """Each category's code, keyed by `identity`."""
 
     def __post_init__(self) -> None:
-        codes = {identity(value): code for code, value in enumerate(self.categories)}
+        codes = dict(zip(identities(self.categories), count()))
         object.__setattr__(self, "codes", codes)
 
     @cached_property

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -44,6 +44,11 @@ def canonical(value: Any) -> Any:
 def identity(value: Any) -> Hashable:
     """Return a dictionary key for a canonical value that keeps True apart from 1."""
     return (bool, value) if type(value) is bool else value
+
+
+def identities(values: Sequence[Any]) -> Sequence[Hashable]:
+    """Return each value's `identity`."""
+    return list(map(identity, values)) if bool in set(map(type, values)) else values
 
 
 def folded(value: Any) -> str:

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .factorize import factorize_few_texts
+
 Array = Any
 
 
@@ -129,9 +131,23 @@ def is_arrow_text(array: Array) -> bool:
 
 def factorize_arrow(array: Array) -> tuple[Array, list[str]]:
     """Return codes and distinct values, without the overhead of pandas' wrapper."""
-    encoded = array.__arrow_array__().dictionary_encode().combine_chunks()
+    texts = array.__arrow_array__()
+    if texts.num_chunks == 1 and (found := _factorize_chunk(texts.chunk(0))):
+        return found
+    encoded = texts.dictionary_encode().combine_chunks()
     codes = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
     return codes.to_numpy(), encoded.dictionary.to_pylist()
+
+
+def _factorize_chunk(chunk: Any) -> tuple[Array, list[str]] | None:
+    if chunk.type != sys.modules["pyarrow"].large_string():  # as pandas keeps text
+        return None
+    _, offsets, data = chunk.buffers()
+    gaps = None
+    if chunk.null_count:
+        gaps = chunk.is_null().to_numpy(zero_copy_only=False).view(np.uint8)
+    offsets = np.frombuffer(offsets, np.int64, len(chunk) + 1, 8 * chunk.offset)
+    return factorize_few_texts(offsets, np.frombuffer(data or b"", np.uint8), gaps)
 
 
 def _objects(values: list[Any]) -> Array:

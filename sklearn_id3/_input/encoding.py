@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._features.feature import GAP, UNSEEN, Feature
-from .._features.values import identity, loose_key, sort_values
+from .._features.values import identities, identity, loose_key, sort_values
 from .audits.header import audit_header
 from .audits.mismatch import report_unseen
 from .audits.training import audit_categories, audit_integers, audit_ordered
@@ -85,12 +85,14 @@ def _encode_in_order(feature: Feature, array: Array) -> NDArray[Any]:
 
 def distinct_values(levels: Levels) -> tuple[Any, ...]:
     """Return the values that rows hold, each once and in order."""
-    return tuple(sort_values(list({identity(v): v for v in levels.in_use()}.values())))
+    values = levels.in_use()
+    distinct = dict(zip(identities(values), values, strict=True))
+    return tuple(sort_values(list(distinct.values())))
 
 
 def codes_of(feature: Feature, values: list[Any]) -> list[int]:
     known = feature.codes
-    return [GAP if v is None else known.get(identity(v), UNSEEN) for v in values]
+    return [GAP if v is None else known.get(v, UNSEEN) for v in identities(values)]
 
 
 def recode(levels: Levels, new_codes: list[int]) -> NDArray[Any]:

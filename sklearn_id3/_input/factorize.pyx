@@ -1,16 +1,25 @@
-"""Number the distinct objects in a column.
-
-pandas' own function merges 1 with True, and strings that differ after a NUL.
-"""
+"""Number the distinct values in a column."""
 
 from cpython.object cimport PyObject
-from libc.stdint cimport int32_t
-from libc.string cimport memset
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcmp, memcpy, memset
 
 import numpy as np
 
 cdef enum:
     SLOTS = 251  # a prime, since addresses are multiples of 16
+    MOST_TEXTS = 127
+    TEXT_SLOT_BITS = 11
+    MOST_PROBES = 8
+
+cdef struct Text:
+    uint64_t head  # the first bytes, and zeros
+    uint64_t tail  # the last 8 bytes, if there are more
+    int64_t start
+    int64_t length
+
+# Read from the right place, a mask of so many first bytes in any byte order.
+cdef const char* KEEP = b"\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0\0"
 
 
 # With borrowed references, since under the stable ABI counting one is a function call.
@@ -22,7 +31,10 @@ cdef extern from "Python.h":
 
 
 def factorize_objects(list values):
-    """Return each value's code, and the distinct values in order of appearance."""
+    """Return each value's code, and the distinct values in order of appearance.
+
+    pandas' own function merges 1 with True, and strings that differ after a NUL.
+    """
     codes = np.empty(len(values), np.int32)
     cdef int32_t[::1] out = codes
     cdef dict known = {}
@@ -60,3 +72,79 @@ cdef inline tuple _typed_key(value):
     if type(value) is float and value != value:
         value = None  # each NaN would be a key of its own
     return type(value), value
+
+
+def factorize_few_texts(
+    const int64_t[::1] offsets, const uint8_t[::1] data, const uint8_t[::1] is_gap
+):
+    """As `factorize_objects`, for the UTF-8 between offsets. A gap's code is -1.
+
+    It is several times faster than Arrow's function, but gives up, and returns None,
+    if there are many different texts.
+    """
+    cdef Py_ssize_t i, slot, code = -1, n_texts = 0, n = offsets.shape[0] - 1
+    codes = np.empty(n, np.int8)
+    cdef int8_t[::1] out = codes
+    cdef int8_t code_in[(1 << TEXT_SLOT_BITS) + MOST_PROBES]
+    cdef Text known[MOST_TEXTS]
+    cdef Text text
+    cdef bint has_gaps = is_gap is not None, gave_up = False
+    cdef const uint8_t* bytes_ = &data[0] if data.shape[0] else NULL
+    memset(code_in, -1, sizeof(code_in))
+    with nogil:
+        for i in range(n):
+            if has_gaps and is_gap[i]:
+                out[i] = -1
+                continue
+            if not 0 <= offsets[i] <= offsets[i + 1] <= data.shape[0]:
+                gave_up = True
+                break
+            text = read_text(bytes_, data.shape[0], offsets[i], offsets[i + 1])
+            slot = slot_of(&text)
+            for slot in range(slot, slot + MOST_PROBES):
+                if code_in[slot] < 0 and n_texts < MOST_TEXTS:
+                    code_in[slot], known[n_texts] = n_texts, text
+                    n_texts += 1
+                code = code_in[slot]
+                if code >= 0 and are_same(&text, known + code, bytes_):
+                    break
+            else:
+                gave_up = True
+                break
+            out[i] = code
+    if gave_up:
+        return None
+    return codes, [
+        (<const char*> bytes_ + known[i].start)[: known[i].length].decode()
+        for i in range(n_texts)
+    ]
+
+
+cdef inline Text read_text(
+    const uint8_t* data, Py_ssize_t size, int64_t start, int64_t end
+) noexcept nogil:
+    cdef Text text = Text(0, 0, start, end - start)
+    cdef uint64_t mask = 0
+    if start + 8 <= size:
+        memcpy(&text.head, data + start, 8)
+        memcpy(&mask, KEEP + 8 - min(text.length, 8), 8)
+        text.head &= mask
+    elif text.length:
+        memcpy(&mask, data + start, text.length)
+        text.head = mask
+    if text.length > 8:
+        memcpy(&text.tail, data + end - 8, 8)
+    return text
+
+
+cdef inline Py_ssize_t slot_of(const Text* text) noexcept nogil:
+    cdef uint64_t odd = 0x9E3779B97F4A7C15ULL
+    return ((text.tail * odd >> 7) + text.head) * odd >> (64 - TEXT_SLOT_BITS)
+
+
+cdef inline bint are_same(
+    const Text* a, const Text* b, const uint8_t* data
+) noexcept nogil:
+    if (a.head ^ b.head) | (a.tail ^ b.tail) | (a.length ^ b.length):
+        return False
+    return a.length <= 16 or memcmp(data + a.start, data + b.start, a.length) == 0

@@ -100,7 +100,9 @@ def _wrap_pandas(frame: pd.DataFrame, needs_dtypes: bool) -> Table:
     n_rows, n_columns = frame.shape
     names: list[Hashable] = np.asarray(frame.columns, dtype=object).tolist()
     is_small = n_rows * n_columns <= _FEW_CELLS
-    if is_small and all(dtype is _FLOAT64 for dtype in frame.dtypes.values):
+    # Asking for the dtypes is slow, and one cell mostly tells that they are mixed.
+    may_be_floats = is_small and (frame.empty or type(frame.iat[0, 0]) is np.float64)
+    if may_be_floats and all(dtype is _FLOAT64 for dtype in frame.dtypes.values):
         array = frame.to_numpy()
         return Table(n_rows, n_columns, names, lambda j: array[:, j])
 

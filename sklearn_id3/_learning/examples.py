@@ -67,6 +67,8 @@ class Examples:
 
     def ranked(self) -> "Examples":
         """Turn ordered categories into their ranks, which split as numbers do."""
+        if not any(feature.ordered for feature in self.features):
+            return self
         pairs = zip(self.features, self.columns, strict=True)
         columns = [np.where(c < 0, np.nan, c) if f.ordered else c for f, c in pairs]
         return replace(self, features=ranked_features(self.features), columns=columns)

@@ -2,9 +2,10 @@
 
 cimport cython
 from libc.math cimport INFINITY, isnan
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from .hints cimport prefetch
 from .columns cimport Column, Columns, copy_codes
 from .layout cimport Cut, Route
 
@@ -17,6 +18,8 @@ cdef enum:
     SMALL_TABLE = 32
     # Levels that rows hop down before those that have ended are taken out.
     HOPS = 4
+    # Rows that hop side by side, in registers. It divides `BLOCK`.
+    TOGETHER = 8
 
 cdef enum Test:
     ONE_CUT
@@ -36,10 +39,10 @@ cdef struct Step:
 # In a tree of thresholds alone each node has a hop, half a step's size.
 cdef struct Hop:
     double threshold  # infinite at a leaf
-    int32_t column
-    int32_t first_child  # a leaf is its own
+    uint32_t offset  # of its column in a block
+    uint32_t first_child  # a leaf is its own
 
-HOP = np.dtype([("threshold", "f8"), ("column", "i4"), ("first_child", "i4")])
+HOP = np.dtype([("threshold", "f8"), ("offset", "u4"), ("first_child", "u4")])
 STEP = np.dtype(
     [("operand", "f8"), ("test", "i4"), ("column", "i4"), ("node", "i4")]
     + [("targets", "i4", 3)],
@@ -147,7 +150,9 @@ cdef class Router:
             self.hops[node] = Hop(INFINITY, 0, node)
             if self.target_of[node] >= 0:
                 step = &self.steps[self.target_of[node]]
-                self.hops[node] = Hop(step.operand, step.column, self.first_child[node])
+                self.hops[node] = Hop(
+                    step.operand, step.column * BLOCK, self.first_child[node]
+                )
 
     cdef int32_t target(self, const Step* step, Py_ssize_t branch) noexcept nogil:
         return self.target_of[self.first_child[step.node] + branch]
@@ -160,15 +165,17 @@ cdef class Router:
             return ends
         cdef int64_t[::1] nodes = ends
         cdef Py_ssize_t i, start = 0, height = min(n_rows, <Py_ssize_t> BLOCK)
+        cdef bint can_hop
         cdef double[:, ::1] block = np.empty((n_columns, height))
         cdef Columns borrowed = Columns(columns, self.n_categories, n_rows)
         with nogil:
             while start < n_rows:
                 height = min(height, n_rows - start)
+                can_hop = self.hops.shape[0] > 0 and height == BLOCK
                 for i in range(n_columns):
-                    load(borrowed.at[i], start, height, &block[i, 0])
-                if self.hops.shape[0]:
-                    self.hop_down(block, height, &nodes[start])
+                    can_hop &= load(borrowed.at[i], start, height, &block[i, 0])
+                if can_hop:
+                    self.hop_down(&block[0, 0], &nodes[start])
                 else:
                     self.descend(block, height, &nodes[start])
                 start += height
@@ -206,42 +213,37 @@ cdef class Router:
                 n_kept += target >= 0
             n_moving = n_kept
 
-    cdef void hop_down(
-        self, const double[:, ::1] block, Py_ssize_t n_moving, int64_t* ends
-    ) noexcept nogil:
-        """A shortcut for `descend`: a row that has ended hops on the spot."""
+    cdef void hop_down(self, const double* block, int64_t* ends) noexcept nogil:
+        """A shortcut for a full block without gaps. An ended row hops on the spot."""
         cdef int32_t rows[BLOCK]
-        cdef int32_t nodes[BLOCK]
+        cdef uint32_t nodes[BLOCK]
+        cdef size_t at[TOGETHER]
+        cdef const double* values[TOGETHER]
         cdef const Hop* hops = &self.hops[0]
         cdef const Hop* hop
-        cdef Py_ssize_t _, i, n_kept
-        cdef int32_t node
         cdef double x
-        cdef bint has_moved
-        for i in range(n_moving):
-            rows[i], nodes[i], ends[i] = i, 0, 0
+        cdef Py_ssize_t _, i, j, node, n_kept, n_moving = BLOCK
+        for i in range(BLOCK):
+            rows[i], nodes[i] = i, 0
         while n_moving:
-            for _ in range(HOPS):
-                for i in range(n_moving):
-                    hop = hops + nodes[i]
-                    x = block[hop.column, rows[i]]
-                    if x != x:
-                        nodes[i] = self.after_gap(nodes[i])
-                    else:
-                        nodes[i] = hop.first_child + (x > hop.threshold)
+            i = 0
+            while i < n_moving:  # the last few may be stale, which does no harm
+                for j in range(TOGETHER):
+                    at[j], values[j] = nodes[i + j], block + rows[i + j]
+                for _ in range(HOPS):
+                    for j in range(TOGETHER):
+                        hop = hops + at[j]
+                        x = values[j][hop.offset]
+                        at[j] = hop.first_child + (x > hop.threshold)
+                for j in range(TOGETHER):
+                    nodes[i + j] = at[j]
+                i += TOGETHER
             n_kept = 0
             for i in range(n_moving):
-                node = nodes[i]
-                has_moved = node != ends[rows[i]]
-                ends[rows[i]] = node
+                node = ends[rows[i]] = nodes[i]
                 rows[n_kept], nodes[n_kept] = rows[i], node
-                n_kept += has_moved & (hops[node].first_child != node)
+                n_kept += hops[node].first_child != node
             n_moving = n_kept
-
-    cdef int32_t after_gap(self, int32_t node) noexcept nogil:
-        if self.target_of[node] < 0 or self.default_branch[node] < 0:
-            return node
-        return self.first_child[node] + self.default_branch[node]
 
     cdef int32_t search_cuts(self, const Step* step, double x) noexcept nogil:
         cdef Py_ssize_t middle, low = self.cut_offsets[step.node]
@@ -270,10 +272,20 @@ cdef class Router:
         return step.targets[2]
 
 
-cdef void load(
+cdef bint load(
     Column column, Py_ssize_t start, Py_ssize_t count, double* out
 ) noexcept nogil:
-    if column.n_categories < 0:
-        memcpy(out, <const double*> column.data + start, count * sizeof(double))
-    else:
+    """Copy some rows of a column; return whether they are all finite numbers."""
+    cdef Py_ssize_t i, size = column.itemsize
+    for i in range((start + count) * size, (start + 2 * count) * size, 64):
+        prefetch(<const char*> column.data + i)  # the next block
+    if column.n_categories >= 0:
         copy_codes(column, start, count, 0, out)
+        return False
+    cdef const double* values = <const double*> column.data + start
+    cdef uint64_t bits = 0, carries = 0, one = <uint64_t> 1 << 52
+    for i in range(count):
+        out[i] = values[i]
+        memcpy(&bits, values + i, 8)
+        carries |= (bits & 0x7FF * one) + one  # past the highest exponent
+    return not carries >> 63

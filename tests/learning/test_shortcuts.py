@@ -13,8 +13,13 @@ from sklearn_id3._learning.growing.grow import grow, grow_dataset
 from sklearn_id3._learning.growing.neighbours import find_neighbours
 from sklearn_id3._learning.presort.dataset import Dataset
 from sklearn_id3._learning.settings import CATEGORICAL_SPLITS, ForcedSplit, Settings
+from sklearn_id3._learning.sizing.pruning import (
+    foreseen_costs,
+    pessimistic_errors,
+    prune_pessimistically,
+)
 from sklearn_id3._learning.splitting.criteria import CRITERIA, VARIANCE
-from sklearn_id3._learning.splitting.threshold_screen import xlogx_for_bounds
+from sklearn_id3._learning.splitting.threshold_screen import rough_xlogx
 
 N_ROWS = 1500
 WEIGHTS = {
@@ -116,9 +121,9 @@ def test_the_screen_keeps_the_best_cut_of_pure_noise(n_classes, weights):
 
 def test_the_screens_logarithm_is_within_its_margin():
     x = np.append(10 ** np.linspace(-70, 70, 20_000), np.linspace(1, 2, 20_000))
-    rough = np.array([xlogx_for_bounds(value) for value in x])
+    rough = np.array([rough_xlogx(value) for value in x])
     assert_allclose(rough / x, np.log2(x), rtol=0, atol=2e-7)
-    assert xlogx_for_bounds(0) == 0
+    assert rough_xlogx(0) == 0
 
 
 @pytest.mark.parametrize("n_classes", [40, 256, 300])
@@ -132,6 +137,30 @@ def test_the_screen_counts_a_few_of_many_classes(n_classes):
     x[:n_classes, 0], y[:n_classes] = -1, np.arange(n_classes)
     examples, _ = read_examples(x, y, audit=False)
     assert_same_either_way(examples, Settings(CRITERIA["info_gain"], max_depth=9))
+
+
+@pytest.mark.parametrize("confidence", [0.5, 0.25, 0.05, 0.02])
+@pytest.mark.parametrize("n_classes", [2, 3, 9])
+def test_splits_that_are_not_made_would_have_been_pruned(n_classes, confidence):
+    costs = foreseen_costs(confidence)
+    for seed, split in enumerate(CATEGORICAL_SPLITS):
+        examples = examples_of(3 * seed, n_classes)
+        settings = Settings(CRITERIA["info_gain"], split)
+        whole = grow(examples, settings)
+        spared = grow(examples, replace(settings, leaf_costs=costs))
+        assert_same_tree(
+            *(prune_pessimistically(t, confidence, ()) for t in (whole, spared))
+        )
+        if confidence == 0.05:
+            assert spared.node_count < whole.node_count
+
+
+def test_nothing_is_foreseen_where_a_mixed_leaf_can_cost_less_than_pure_ones():
+    mixed, *pure = pessimistic_errors(
+        np.array([9.0, 8, 1]), np.array([1.0, 0, 0]), 1e-9
+    )
+    assert mixed < sum(pure)
+    assert foreseen_costs(1e-9) is None
 
 
 def test_grouping_weights_that_swallow_one_another():
@@ -235,7 +264,7 @@ def test_hopping_down_thresholds_ends_where_a_walk_does(training_gaps):
     rng = np.random.default_rng(0)
     X, new = rng.normal(size=(2, 700, 4))
     X[rng.random(X.shape) < training_gaps] = np.nan
-    new[rng.random(X.shape) < 0.1] = np.nan
+    new[300:][rng.random((400, 4)) < 0.1] = np.nan  # the first block of rows has none
     model = ID3Classifier(min_samples_leaf=40 if training_gaps else 1)
     tree = model.fit(X, rng.integers(0, 3, 700)).tree_
     assert (tree.cuts.lengths == (tree.feature >= 0)).all()

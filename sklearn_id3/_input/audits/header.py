@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import filterfalse, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ def audit_header(features: Sequence[Feature], columns: list[NDArray[Any]]) -> No
     text = [
         (f, codes)
         for f, codes in pairs
-        if f.is_categorical and f.all_text and not f.ordered
+        if f.is_categorical and not f.ordered and set(map(type, f.categories)) <= {str}
     ]
     if len(text) >= max(2, len(features) / 2):
         row = 0 if all(map(_starts_oddly, text)) else _row_of_names(text)
@@ -75,7 +75,8 @@ def _are_names_a_row(columns: list[Coded]) -> bool:
     names = [feature.name for feature, _ in columns if isinstance(feature.name, str)]
     if len(names) < max(3, len(columns)) or _are_a_sequence(names):
         return False
-    return sum(map(_could_hold, columns, names)) >= 0.75 * len(columns)
+    misfits = filterfalse(None, map(_could_hold, columns, names))
+    return not list(islice(misfits, len(columns) // 4, len(columns) // 4 + 1))
 
 
 def _are_a_sequence(names: list[str]) -> bool:

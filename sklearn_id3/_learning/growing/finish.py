@@ -26,7 +26,9 @@ def finish(
 
     `columns` hold every training value of each feature, in any order.
     """
-    tree = route_ordered(replace(tree, features=features))
+    if tree.features != features:
+        tree = replace(tree, features=features)
+    tree = route_ordered(tree)
     if not len(tree.cuts.items):
         return tree
     cuts, owners = tree.cuts.items.copy(), tree.cuts.owners

@@ -7,7 +7,7 @@ wait until the processor knows where the last write goes.
 cimport cython
 from libc.string cimport memcpy, memset
 
-from ..hints cimport AHEAD, prefetch
+from ..._tree.hints cimport AHEAD, prefetch
 from ..splitting.node cimport node_codes, node_rows, sorted_rows
 from ..splitting.splitter cimport Splitter
 

@@ -13,7 +13,7 @@ cimport cython
 from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint32_t
 
-from ..hints cimport unlikely
+from ..._tree.hints cimport unlikely
 from ..presort.view cimport weight_of
 from .criteria cimport ENTROPY, MAJORITY, SQUARES, Lookups, combine, purity, term
 from .node cimport amount_of, clear, decrease_to

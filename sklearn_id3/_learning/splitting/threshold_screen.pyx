@@ -12,7 +12,7 @@ from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
-from ..hints cimport AHEAD, prefetch, unlikely
+from ..._tree.hints cimport AHEAD, prefetch, unlikely
 from ..presort.view cimport Entry
 from .criteria cimport ENTROPY, Lookups
 from .rules cimport Rules
@@ -184,18 +184,13 @@ cdef inline double both_sides(
     return lookups.xlogx[<Py_ssize_t> left] + lookups.xlogx[<Py_ssize_t> (total - left)]
 
 
-cdef inline double rough_xlogx(double x) noexcept nogil:
+cpdef inline double rough_xlogx(double x) noexcept nogil:
     """Return x * log2(x) to within 2e-7 * x, in a third of the library's time."""
     cdef uint64_t bits = 0
     memcpy(&bits, &x, 8)
     cdef int64_t exponent = bits >> 52, fraction = bits % (<uint64_t> 1 << 52)
     cdef const double* chord = CHORDS[fraction >> (52 - CHORD_BITS)]
     return x * (exponent + chord[0] + chord[1] * fraction)
-
-
-def xlogx_for_bounds(double x):
-    """`rough_xlogx`, for its test."""
-    return rough_xlogx(x)
 
 
 cdef inline void count(
