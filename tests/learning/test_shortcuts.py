@@ -119,6 +119,14 @@ def test_the_screen_keeps_the_best_cut_of_pure_noise(n_classes, weights):
         assert (tree.weight[tree.feature >= 0] > 200).sum() > 50
 
 
+def test_the_screen_finds_no_gain_in_a_pure_node():
+    x = np.random.default_rng(0).integers(0, 4, (900, 1))
+    examples, _ = read_examples(x, np.zeros(900, int))
+    settings = Settings(CRITERIA["info_gain"], forced=(ForcedSplit(0),))
+    tree = assert_same_either_way(examples, settings)
+    assert tree.cuts.items["threshold"].tolist() == [1.5]
+
+
 def test_the_screens_logarithm_is_within_its_margin():
     x = np.append(10 ** np.linspace(-70, 70, 20_000), np.linspace(1, 2, 20_000))
     rough = np.array([rough_xlogx(value) for value in x])
@@ -193,6 +201,21 @@ def test_counts_beyond_the_lookup_table():
         read_examples(X, y)[0], Settings(CRITERIA["info_gain"])
     )
     assert tree.feature[0] == 1
+
+
+@pytest.mark.parametrize("n_classes", [2, 8])
+@pytest.mark.parametrize(
+    "sizes", [[2] * 4, [3, 1, 2, 5, 4, 2, 3], [9] * 45, [2, 250] + [2] * 70]
+)
+def test_columns_counted_in_pairs(sizes, n_classes):
+    """The last two have more values than one block can number."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({j: rng.integers(0, n, 30_000) for j, n in enumerate(sizes)})
+    y = (X.iloc[:, -1] + X[2] * rng.integers(0, n_classes, len(X))) % n_classes
+    X = X.mask(rng.random(X.shape) < 0.01)
+    examples, _ = read_examples(X, y, categorical_features="all", audit=False)
+    for split in ("multiway", "binary"):
+        assert_same_either_way(examples, Settings(CRITERIA["info_gain"], split, 3))
 
 
 def test_classes_that_leave_no_room_for_ranks():

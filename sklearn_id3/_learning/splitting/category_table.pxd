@@ -30,6 +30,8 @@ cdef class CategoryTable:
     # Every dense column at the node: rows of sums, each with a cell for every value.
     cdef double[:, ::1] sums
     cdef int32_t[:, ::1] counts  # in their place, for unweighted classes
+    cdef int32_t[::1] pairs
+    cdef Py_ssize_t rows_for_pairs
     cdef bint is_counted, counts_sizes
     cdef double[::1] amounts
 

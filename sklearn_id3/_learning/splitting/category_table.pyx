@@ -5,6 +5,7 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
 from ..presort.view cimport Entry, size_of, sorted_column, weight_of
+from .category_pairs cimport PAIR_CELLS, count_in_pairs
 from .criteria cimport ENTROPY, xlogx
 from .node cimport Entries, amount_of, decrease_to, node_codes, node_rows, sorted_rows
 
@@ -27,6 +28,10 @@ cdef enum:
     SIZES = 1
     CLASSES = 2
 
+cdef enum:  # where `count_in_pairs` pays
+    MOST_PAIRED_CLASSES = 8
+    ROWS_PER_PAIR_CELL = 10
+
 
 @cython.final
 cdef class CategoryTable:
@@ -37,6 +42,14 @@ cdef class CategoryTable:
         self.counts = np.empty((CLASSES + data.n_classes, n_cells), np.int32)
         self.is_counted = not (data.is_weighted or data.is_regression)
         self.counts_sizes = data.is_weighted and rules.leaf.size > 0
+        self.rows_for_pairs = data.n_rows + 1
+        n_dense = data.code_shifts.shape[0]
+        has_few_classes = data.n_classes <= MOST_PAIRED_CLASSES
+        if rules.shortcuts and self.is_counted and has_few_classes and n_dense >= 4:
+            cells_of_a_pair = data.n_classes * (n_cells / <double> n_dense) ** 2
+            self.rows_for_pairs = int(ROWS_PER_PAIR_CELL * cells_of_a_pair)
+        if self.rows_for_pairs <= data.n_rows:
+            self.pairs = np.zeros(data.n_classes * PAIR_CELLS, np.int32)
         self.amounts = np.zeros(data.n_classes)
         self.values = np.empty(data.most_codes + 1, VALUE)
         n_cells = min(data.most_codes * data.n_classes, data.n_rows)
@@ -64,10 +77,14 @@ cdef class CategoryTable:
         self, Py_ssize_t first, Py_ssize_t n_sums, const double* amounts
     ) noexcept nogil:
         """Add amounts (1 without any) up in one row of `sums`, or one per class."""
-        cdef Py_ssize_t n_cells = n_sums * self.sums.shape[1]
+        cdef Py_ssize_t stride = self.sums.shape[1], n_cells = n_sums * stride
+        cdef int32_t* counts = &self.counts[first, 0]
         if self.is_counted:
-            memset(&self.counts[first, 0], 0, n_cells * sizeof(int32_t))
-            add_rows(self, &self.counts[first, 0], n_sums > 1, NULL)
+            memset(counts, 0, n_cells * sizeof(int32_t))
+            if self.node.n_rows < self.rows_for_pairs:
+                add_rows(self, counts, n_sums > 1, NULL)
+            else:
+                count_in_pairs(self.data, self.node, &self.pairs[0], counts, stride)
         else:
             memset(&self.sums[first, 0], 0, n_cells * sizeof(double))
             add_rows(self, &self.sums[first, 0], n_sums > 1, amounts)

@@ -1,11 +1,9 @@
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t
 
 from ..presort.view cimport DatasetView
+from .block_totals cimport MOST_CLASSES, Tallies
 from .node cimport Node
 from .scan cimport Scan
-
-cdef enum:
-    MOST_CLASSES = 8  # with more, a bound costs much and rules out little
 
 cdef packed struct Block:
     double amounts[<int> MOST_CLASSES]  # of its rows, by class
@@ -31,13 +29,10 @@ cdef class Screen:
     cdef int32_t[::1] lengths  # of a block, by its distance from the nearer end
     cdef Block[::1] blocks
     cdef Stretch[::1] stretches
-    # By a tag's last byte: 1 in the byte of its class. `tallied` holds their labels.
-    cdef uint64_t tallies[256]
-    cdef uint64_t tallied
+    cdef Tallies tallies
 
     cdef Py_ssize_t find_stretches(self, Scan* scan) noexcept nogil
     cdef Range bound_blocks(self, const Scan* scan) noexcept nogil
-    cdef void set_tallies(self) noexcept nogil
 
 
 cdef inline bint is_worth_screening(Screen screen, const Scan* scan) noexcept nogil:

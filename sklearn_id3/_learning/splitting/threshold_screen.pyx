@@ -9,14 +9,13 @@ Gains here are multiplied by the node's weight.
 
 cimport cython
 from libc.math cimport INFINITY, fabs
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from ..._tree.hints cimport AHEAD, prefetch, unlikely
-from ..presort.view cimport Entry
-from .criteria cimport ENTROPY, Lookups
+from .block_totals cimport GROUP, count, set_tallies, weigh
+from .criteria cimport ENTROPY, Lookups, xlogx
 from .rules cimport Rules
-from .scan cimport are_equal, is_tie, label_at
+from .scan cimport are_equal, is_tie
 
 import numpy as np
 
@@ -25,10 +24,7 @@ ctypedef fused Amount:
     double
 
 cdef enum:
-    GROUP = 8  # rows that are counted in one turn of a loop
-    FULL_BYTE = 248  # rows that can be counted in a byte
-    CHORD_BITS = 10
-    LANES = 4  # separate sums, so that an addition need not wait for the last
+    CHORD_BITS = 10  # of a float's fraction, which pick one of the `CHORDS`
 
 # In fewer rows, trying every cut is quicker. With weights a cut takes logarithms.
 FEWEST_ROWS, FEWEST_WEIGHTED_ROWS = 64, 32
@@ -45,7 +41,7 @@ BLOCK = np.dtype(
 )
 STRETCH = np.dtype([("skipped", *AMOUNTS), ("start", "i4"), ("end", "i4")])
 
-# log2 over the floats from 1 to 2, in straight pieces. It is less the exponent's bias.
+# Straight pieces of log2 from 1 to 2, by a float's fraction, less its exponent's bias.
 cdef double CHORDS[1 << CHORD_BITS][2]
 logs = np.log2(np.linspace(1, 2, (1 << CHORD_BITS) + 1))
 for piece, (low, rise) in enumerate(zip(logs.tolist(), np.diff(logs).tolist())):
@@ -59,7 +55,8 @@ cdef class Screen:
         self.data, self.node = data, node
         n_rows = data.spare_order.shape[0] if data.n_sorted else 0
         self.fewest_rows = FEWEST_WEIGHTED_ROWS if data.is_weighted else FEWEST_ROWS
-        if not rules.shortcuts or rules.measure != ENTROPY or data.n_classes > 256:
+        has_byte_labels = data.n_classes <= 256
+        if not (rules.shortcuts and rules.measure == ENTROPY and has_byte_labels):
             self.fewest_rows = n_rows + 1
         roots = np.sqrt(np.arange(n_rows // (2 * GROUP) + 1) * <int> GROUP)
         self.lengths = (1 + GROUPS_PER_ROOT * roots).astype(np.int32) * <int> GROUP
@@ -107,25 +104,12 @@ cdef class Screen:
         cdef Py_ssize_t n_classes = self.node.n_classes
         if self.data.is_weighted:
             return bound_blocks_of(self, scan, n_classes, self.node.weight)
-        self.set_tallies()
+        set_tallies(&self.tallies, self.data, self.node)
         if n_classes == 2:  # constants unroll the commonest loops
             return bound_blocks_of(self, scan, 2, scan.n_rows)
         if n_classes == 3:
             return bound_blocks_of(self, scan, 3, scan.n_rows)
         return bound_blocks_of(self, scan, n_classes, scan.n_rows)
-
-    cdef void set_tallies(self) noexcept nogil:
-        cdef uint64_t labels = 0, one = 1
-        cdef Py_ssize_t k, byte
-        for k in range(self.node.n_classes):
-            labels |= <uint64_t> self.node.label_of[k] << 8 * k
-        if labels != self.tallied:
-            self.tallied = labels
-            for k in range(self.node.n_classes):
-                byte = self.node.label_of[k]
-                while byte < 256:  # whatever bits of the rank lie above the label
-                    self.tallies[byte] = one << 8 * k
-                    byte += self.data.label_mask + 1
 
 
 cdef inline Range bound_blocks_of(
@@ -148,9 +132,9 @@ cdef inline Range bound_blocks_of(
     while start < scan.n_rows:
         end = end_block(screen, scan, start, block)
         if Amount is double:
-            weigh(screen, scan, start, end, amounts)
+            weigh(screen.data, screen.node, scan, start, end, amounts)
         else:
-            count(screen, scan.rows + start, end - start, n_classes, amounts)
+            count(&screen.tallies, scan.rows + start, end - start, n_classes, amounts)
         block.bound, rises, weight = gain, 0, 0
         for k in range(n_classes):
             block.amounts[k] = amounts[k]
@@ -181,7 +165,9 @@ cdef inline double both_sides(
     if Amount is double:
         if total >= lookups.n_xlogx:
             return rough_xlogx(left) + rough_xlogx(fabs(total - left))
-    return lookups.xlogx[<Py_ssize_t> left] + lookups.xlogx[<Py_ssize_t> (total - left)]
+        return xlogx(lookups, left) + xlogx(lookups, fabs(total - left))
+    else:
+        return lookups.xlogx[left] + lookups.xlogx[total - left]
 
 
 cpdef inline double rough_xlogx(double x) noexcept nogil:
@@ -191,59 +177,6 @@ cpdef inline double rough_xlogx(double x) noexcept nogil:
     cdef int64_t exponent = bits >> 52, fraction = bits % (<uint64_t> 1 << 52)
     cdef const double* chord = CHORDS[fraction >> (52 - CHORD_BITS)]
     return x * (exponent + chord[0] + chord[1] * fraction)
-
-
-cdef inline void count(
-    Screen screen, const Entry* rows, size_t n, Py_ssize_t n_classes, Py_ssize_t* counts
-) noexcept nogil:
-    cdef size_t n_first = n if n <= FULL_BYTE else n % FULL_BYTE
-    cdef uint64_t tally = tally_of(screen.tallies, rows, n_first)
-    cdef Py_ssize_t k
-    for k in range(n_classes):
-        counts[k] = <uint8_t> (tally >> 8 * k)
-    while unlikely(n > n_first):
-        n -= FULL_BYTE
-        tally = tally_of(screen.tallies, rows + n, FULL_BYTE)
-        for k in range(n_classes):
-            counts[k] += <uint8_t> (tally >> 8 * k)
-
-
-cdef inline uint64_t tally_of(
-    const uint64_t* tallies, const Entry* rows, size_t n
-) noexcept nogil:
-    """Count all the classes at once, each in a byte of one sum."""
-    cdef uint64_t tally = 0
-    cdef Py_ssize_t i
-    cdef size_t _
-    for _ in range(n // GROUP):
-        prefetch(rows + <int> AHEAD)
-        for i in range(GROUP):
-            tally += tallies[<uint8_t> rows[i].tag]
-        rows += GROUP
-    for i in range(<Py_ssize_t> (n % GROUP)):
-        tally += tallies[<uint8_t> rows[i].tag]
-    return tally
-
-
-cdef inline void weigh(
-    Screen screen, const Scan* scan, Py_ssize_t start, Py_ssize_t end, double* amounts
-) noexcept nogil:
-    cdef double sums[<int> MOST_CLASSES][<int> LANES]
-    cdef const double* weights = &screen.data.weights[0]
-    cdef const int32_t* number_of = &screen.node.number_of[0]
-    cdef Py_ssize_t i, k
-    for k in range(screen.node.n_classes):
-        memset(sums[k], 0, sizeof(sums[k]))
-    while start + LANES <= end:
-        prefetch(scan.rows + start + <int> AHEAD)
-        for i in range(LANES):
-            k = number_of[label_at(scan, start + i)]
-            sums[k][i] += weights[scan.rows[start + i].row]
-        start += LANES
-    for i in range(start, end):
-        sums[number_of[label_at(scan, i)]][0] += weights[scan.rows[i].row]
-    for k in range(screen.node.n_classes):
-        amounts[k] = (sums[k][0] + sums[k][1]) + (sums[k][2] + sums[k][3])
 
 
 cdef inline Py_ssize_t end_block(
