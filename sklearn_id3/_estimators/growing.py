@@ -120,7 +120,7 @@ class GrowingEstimator(TreeEstimator):
     ) -> Tree:
         features, columns = examples.features, examples.columns
         tree = finish(tree, features, columns, settings.forced, threads.map)
-        used = np.flatnonzero(np.bincount(tree.feature + 1)[1:]).tolist()
+        used = np.bincount(tree.feature + 1)[1:].nonzero()[0].tolist()
         audit_used_columns(features, columns, used, examples.n_whole_rows)
         return tree
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -100,9 +101,7 @@ def _wrap_pandas(frame: pd.DataFrame, needs_dtypes: bool) -> Table:
     n_rows, n_columns = frame.shape
     names: list[Hashable] = np.asarray(frame.columns, dtype=object).tolist()
     is_small = n_rows * n_columns <= _FEW_CELLS
-    # Asking for the dtypes is slow, and one cell mostly tells that they are mixed.
-    may_be_floats = is_small and (frame.empty or type(frame.iat[0, 0]) is np.float64)
-    if may_be_floats and all(dtype is _FLOAT64 for dtype in frame.dtypes.values):
+    if is_small and _is_all_float64(frame):
         array = frame.to_numpy()
         return Table(n_rows, n_columns, names, lambda j: array[:, j])
 
@@ -122,6 +121,14 @@ def _wrap_pandas(frame: pd.DataFrame, needs_dtypes: bool) -> Table:
         return from_pandas(frame[name] if type(name) is str else frame.iloc[:, j])
 
     return Table(n_rows, n_columns, names, column)
+
+
+def _is_all_float64(frame: pd.DataFrame) -> bool:
+    # Asking for all the dtypes is slow, and the first mostly settles it.
+    first = (series.dtype for _, series in islice(frame.items(), 1))
+    return all(dtype is _FLOAT64 for dtype in first) and all(
+        dtype is _FLOAT64 for dtype in frame.dtypes.values
+    )
 
 
 def _not_a_table(X: Any, array: Array) -> ValueError:

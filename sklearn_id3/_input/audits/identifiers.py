@@ -102,7 +102,7 @@ def _is_named_as_id(feature: Feature, size: float) -> bool:
 
 
 def _are_row_numbers(values: NDArray[np.float64]) -> bool:
-    if not _are_whole(values[:16]):  # spares most columns a pass
+    if not all(map(float.is_integer, values[:16].tolist())):  # spares most a pass
         return False
     low = float(values.min())
     return bool(

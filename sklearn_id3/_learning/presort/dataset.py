@@ -2,7 +2,9 @@
 
 from copy import copy
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from math import isnan
+from operator import getitem
 from typing import Any, Self
 
 import numpy as np
@@ -58,8 +60,8 @@ class Dataset:
             self._sort, self.labels.astype(np.uint8) if is_byte else self.labels
         )
         self.has_ties = np.fromiter(map_(sort, self.values, orders[1:]), np.uint8)
-        last_values = map(np.take, self.values, orders["row"][1:, -1])
-        self.has_gaps = np.isnan(list(last_values)).view(np.uint8)
+        last_values = map(getitem, self.values, orders["row"][1:, -1].tolist())
+        self.has_gaps = np.fromiter(map(isnan, last_values), np.uint8)
         self._set_orders(orders.ravel(), [self.n_rows] * len(orders))
         self._pack(dense, map_)
 
@@ -105,15 +107,15 @@ class Dataset:
                     group, self.is_dense[j] = dense, True
             self.slot[j] = len(group)
             group.append(j)
-        self.cell_offsets = np.zeros(len(dense) + 1, np.int32)
-        np.cumsum(self.n_codes[dense], out=self.cell_offsets[1:])
-        self.block_starts, self.code_shifts = _form_blocks(self.cell_offsets.tolist())
+        offsets = [0, *accumulate(map(self.n_codes.item, dense))]
+        self.cell_offsets = np.array(offsets, np.int32)
+        self.block_starts, self.code_shifts = _form_blocks(offsets)
         self.xlogx = self._tabulate_xlogx(has_sorted=bool(sorted_columns))
         return dense, sorted_columns
 
     def _set_orders(self, orders: NDArray[Any], lengths: Any) -> None:
         self.orders = orders
-        self.order_starts = np.cumsum([0, *lengths], dtype=np.intp)
+        self.order_starts = np.array([0, *accumulate(lengths)], np.intp)
         self.n_positions = int(lengths[0])
         self.spare_order = np.empty(max(lengths), ENTRY)  # a node uses its own range
         n_words = -(-len(self.code_shifts) // 8)  # rows move a word at a time

@@ -8,7 +8,7 @@ Gains here are multiplied by the node's weight.
 """
 
 cimport cython
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -30,7 +30,7 @@ cdef enum:
 FEWEST_ROWS, FEWEST_WEIGHTED_ROWS = 64, 32
 # Chance moves the amounts by the root of the smaller side's rows, so a block can be
 # about that long and still have a close bound.
-GROUPS_PER_ROOT = 0.3
+cdef double GROUPS_PER_ROOT = 0.3
 # In bits a row: far more than a bound's rounding, or the tolerance of ties.
 cdef double MARGIN = 1e-8
 cdef double WEIGHTED_MARGIN = 1e-5  # as `rough_xlogx` is used
@@ -58,10 +58,11 @@ cdef class Screen:
         has_byte_labels = data.n_classes <= 256
         if not (rules.shortcuts and rules.measure == ENTROPY and has_byte_labels):
             self.fewest_rows = n_rows + 1
-        roots = np.sqrt(np.arange(n_rows // (2 * GROUP) + 1) * <int> GROUP)
-        self.lengths = (1 + GROUPS_PER_ROOT * roots).astype(np.int32) * <int> GROUP
+        self.lengths = np.empty(n_rows // (2 * GROUP) + 1, np.int32)
+        for i in range(self.lengths.shape[0]):
+            self.lengths[i] = GROUP * <int> (1 + GROUPS_PER_ROOT * sqrt(i * GROUP))
         # Of two blocks in a row, one may be cut short; this is over twice enough.
-        n_blocks = int(16 * n_rows**0.5 / (GROUP * GROUPS_PER_ROOT)) + 16
+        n_blocks = int(16 * sqrt(n_rows) / (GROUP * GROUPS_PER_ROOT)) + 16
         self.blocks = np.empty(n_blocks, BLOCK)
         self.stretches = np.empty(n_blocks + 1, STRETCH)
 
