@@ -73,7 +73,9 @@ def _least_harmful_limit(
     points = np.concatenate([low, high])[order]
     passed = np.concatenate([-low_weights, high_weights])[order].cumsum()
     rises = (low_weights.sum() + passed[:-1]).clip(0) * np.diff(points)
-    slopes = np.concatenate([[0], rises.cumsum()]) - low_weights @ (low - points[0])
+    # Summed in order: a dot product's last bit would depend on the processor.
+    first_slope = -(low_weights * (low - points[0])).cumsum()[-1]
+    slopes = np.concatenate([[0], rises.cumsum()]) + first_slope
     return float(np.interp(0, slopes, points))
 
 
