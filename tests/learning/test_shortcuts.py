@@ -249,16 +249,24 @@ AWKWARD_COLUMNS = {
     "whole, with gaps": lambda rng: rng.choice([-3, 0, 1, 7, np.nan], 2000),
     "float32": lambda rng: rng.normal(size=2000).round(3).astype("f4").astype(float),
     "gaps": lambda rng: np.where(rng.random(2000) < 0.3, np.nan, rng.random(2000)),
+    "negative last bits": lambda rng: -1 - rng.integers(-900, 9000, 2000) * 2.0**-52,
+    "tenths": lambda rng: rng.integers(-30, 30, 2000) / 10,
+    "clusters in clusters": lambda rng: (
+        rng.choice([-40, 40], 2000)
+        + rng.random(2000) * 1e-4 ** rng.integers(0, 4, 2000)
+    ),
 }
 
 
+@pytest.mark.parametrize("n_rows", [3, 24, 25, 256, 2000, 70_000])
 @pytest.mark.parametrize("kind", AWKWARD_COLUMNS)
-def test_orders_and_ranks_follow_the_values(kind):
+def test_orders_and_ranks_follow_the_values(kind, n_rows):
     rng = np.random.default_rng(0)
-    values, y = AWKWARD_COLUMNS[kind](rng), rng.integers(0, 3, 2000)
+    parts = [AWKWARD_COLUMNS[kind](rng) for _ in range(0, n_rows, 2000)]
+    values, y = np.concatenate(parts)[:n_rows], rng.permutation(n_rows) % 3
     dataset = Dataset(read_examples(values[:, None], y, audit=False)[0])
-    rows, tags = dataset.orders["row"][2000:], dataset.orders["tag"][2000:]
-    assert_array_equal(values[rows], np.sort(values))
+    rows, tags = dataset.orders["row"][n_rows:], dataset.orders["tag"][n_rows:]
+    assert_array_equal(rows, values.argsort(kind="stable"))
     assert_array_equal(tags % 4, y[rows])
     is_tie = values[rows][1:] == values[rows][:-1]
     assert_array_equal(np.diff(tags // 4) == 0, is_tie)

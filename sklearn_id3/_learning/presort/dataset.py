@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..._features.feature import GAP, Feature
 from ..examples import Examples, Map
-from .packing import keep_rows, pack_codes, write_order, write_sort_keys
+from .packing import keep_rows, pack_codes, sort_column
 
 ENTRY = np.dtype([("row", "i4"), ("tag", "u4")])
 
@@ -136,17 +136,9 @@ class Dataset:
         self, labels: NDArray[Any], values: NDArray[np.float64], order: NDArray[Any]
     ) -> bool:
         """Fill a column's order; return whether any of its values are equal."""
-        # Sorting integers that carry the row is about twice as fast as argsort.
-        row_mask = (1 << self.n_rows.bit_length()) - 1
+        rank_step = self.label_mask + 1 if self.has_ranks else 0
         keys = order.view(np.uint64)
-        are_exact = write_sort_keys(values, row_mask, keys)
-        keys.sort()
-        step = self.label_mask + 1 if self.has_ranks else 0
-        has_ties = write_order(keys, row_mask, are_exact, values, labels, step)
-        if has_ties is None:
-            keys[:] = values.argsort()
-            has_ties = write_order(keys, row_mask, False, values, labels, step)
-        return bool(has_ties)
+        return sort_column(values, labels, rank_step, keys, np.empty_like(keys))
 
     def _tabulate_xlogx(self, has_sorted: bool) -> NDArray[np.float64]:
         weights = self.examples.weights

@@ -10,17 +10,13 @@ def pack_codes(
     codes: NDArray[np.uint8],
     rows: range,
 ) -> None: ...
-def write_sort_keys(
-    values: NDArray[np.float64], row_mask: int, keys: NDArray[np.uint64]
-) -> bool: ...
-def write_order(
-    keys: NDArray[np.uint64],
-    row_mask: int,
-    are_exact: bool,
+def sort_column(
     values: NDArray[np.float64],
     labels: NDArray[np.uint8] | NDArray[np.int32],
     rank_step: int,
-) -> bool | None: ...
+    order: NDArray[np.uint64],
+    spare: NDArray[np.uint64],
+) -> bool: ...
 def keep_rows(
     orders: NDArray[Any], is_kept: NDArray[np.uint8], out: NDArray[Any]
 ) -> None: ...

@@ -5,9 +5,8 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ..._tree.columns cimport Columns, copy_codes
+from .radix_sort cimport sort_keys
 from .view cimport Entry
-
-cdef double GAP = INFINITY  # no column holds it
 
 cdef enum:
     BLOCK = 512  # rows packed at once, so that their part of the matrix stays in cache
@@ -50,53 +49,33 @@ def pack_codes(
             start += count
 
 
-def write_sort_keys(const double[::1] values, uint64_t row_mask, uint64_t[::1] keys):
-    """Write integers that sort nearly as the values do, and end in the row.
-
-    Returns whether they do so exactly, as for whole numbers and float32.
-    """
-    cdef Py_ssize_t row
-    cdef uint64_t bits = 0, all_bits = 0, sign = (<uint64_t> 1) << 63
-    cdef double value, gap = GAP
-    with nogil:
-        for row in range(values.shape[0]):
-            value = values[row] + 0.0  # -0.0 becomes 0.0
-            value = value if value < gap else gap
-            memcpy(&bits, &value, 8)
-            all_bits |= bits
-            bits ^= sign | (0 - (bits >> 63))
-            keys[row] = (bits & ~row_mask) | row
-    return not all_bits & row_mask
-
-
-def write_order(
-    uint64_t[::1] keys,
-    uint64_t row_mask,
-    bint are_exact,
+def sort_column(
     const double[::1] values,
     const Label[::1] labels,
     uint32_t rank_step,
+    uint64_t[::1] order,
+    uint64_t[::1] spare,
 ):
-    """Turn sorted keys into entries, in place; return whether any values are equal.
+    """Fill an order with a column's entries; return whether any values are equal.
 
-    Keys that differ only in the row are settled by their values. If that is slow, it
-    gives up and returns None.
+    What is sorted is a key for each row: the leading bits of its value, then the row.
     """
-    cdef Py_ssize_t i, end, start = 0, n = keys.shape[0], moves_left = n
+    cdef Py_ssize_t i, end, start = 0, n = values.shape[0]
+    cdef uint64_t row_mask = (1 << (<object> n).bit_length()) - 1
     cdef uint32_t rank = 0
-    cdef bint are_equal, has_ties = False
-    cdef uint64_t* key = &keys[0]
+    cdef bint are_exact, are_equal, has_ties = False
+    cdef uint64_t* key = &order[0]
     cdef const Label* label = &labels[0]
     with nogil:
-        while start < n and moves_left >= 0:
+        are_exact = write_keys(&values[0], n, row_mask, key)
+        sort_keys(key, &spare[0], n, row_mask)
+        while start < n:
             end = start + 1
             while end < n and (key[start] ^ key[end]) <= row_mask:
                 end += 1
             are_equal = are_exact and not isnan(values[key[start] & row_mask])
             if not are_equal:
-                moves_left = settle(
-                    key + start, end - start, row_mask, &values[0], moves_left
-                )
+                settle(key + start, &spare[0], end - start, row_mask, &values[0])
             for i in range(start, end - 1):
                 if are_equal or (
                     values[key[i] & row_mask] == values[key[i + 1] & row_mask]
@@ -107,7 +86,48 @@ def write_order(
                     to_entry(key + i, row_mask, rank, label)
                     rank += rank_step
             start = write_distinct(key, end - 1, n, row_mask, &rank, rank_step, label)
-    return has_ties if moves_left >= 0 else None
+    return has_ties
+
+
+cdef inline uint64_t ordered_bits(double value) noexcept nogil:
+    """Return an integer that sorts as the value does, gaps last."""
+    cdef uint64_t bits = 0, sign = (<uint64_t> 1) << 63
+    value += 0.0  # -0.0 becomes 0.0
+    value = value if value < INFINITY else INFINITY  # which no column holds
+    memcpy(&bits, &value, 8)
+    # Negating, unlike flipping, leaves a round number's last bits zero.
+    return ((bits & ~sign) ^ (0 - (bits >> 63))) + (bits >> 63) + sign
+
+
+cdef bint write_keys(
+    const double* values, Py_ssize_t n, uint64_t row_mask, uint64_t* keys
+) noexcept nogil:
+    """Return whether no value loses bits, as with whole numbers and float32."""
+    cdef Py_ssize_t row
+    cdef uint64_t bits, all_bits = 0
+    for row in range(n):
+        bits = ordered_bits(values[row])
+        all_bits |= bits
+        keys[row] = (bits & ~row_mask) | row
+    return not all_bits & row_mask
+
+
+cdef void settle(
+    uint64_t* keys,
+    uint64_t* spare,
+    Py_ssize_t n,
+    uint64_t row_mask,
+    const double* values,
+) noexcept nogil:
+    """Sort keys that differ only in the row by the bits that their values lost."""
+    cdef Py_ssize_t i
+    cdef uint64_t row, shared = keys[0] & ~row_mask
+    for i in range(n):
+        row = keys[i] & row_mask
+        keys[i] = ordered_bits(values[row]) << 32 | row
+    sort_keys(keys, spare, n, row_mask)
+    for i in range(n):
+        keys[i] = shared | keys[i] & row_mask
 
 
 cdef Py_ssize_t write_distinct(
@@ -139,27 +159,6 @@ cdef inline void to_entry(
     entry.row = key[0] & row_mask
     entry.tag = rank | labels[entry.row]
     memcpy(key, &entry, sizeof(Entry))
-
-
-cdef Py_ssize_t settle(
-    uint64_t* keys,
-    Py_ssize_t n,
-    uint64_t row_mask,
-    const double* values,
-    Py_ssize_t moves_left,
-) noexcept nogil:
-    """Sort keys by their values, by insertion; return the moves that are left."""
-    cdef Py_ssize_t i, at
-    cdef uint64_t key
-    for i in range(1, n):
-        at, key = i, keys[i]
-        while at > 0 and values[keys[at - 1] & row_mask] > values[key & row_mask]:
-            keys[at], keys[at - 1] = keys[at - 1], key
-            at -= 1
-        moves_left -= i - at
-        if moves_left < 0:
-            break
-    return moves_left
 
 
 def keep_rows(const Entry[::1] orders, const uint8_t[::1] is_kept, Entry[::1] out):
