@@ -52,6 +52,7 @@ for piece, (low, rise) in enumerate(zip(logs.tolist(), np.diff(logs).tolist())):
 @cython.final
 cdef class Screen:
     def __init__(self, DatasetView data, Rules rules, Node node):
+        cdef Py_ssize_t i
         self.data, self.node = data, node
         n_rows = data.spare_order.shape[0] if data.n_sorted else 0
         self.fewest_rows = FEWEST_WEIGHTED_ROWS if data.is_weighted else FEWEST_ROWS
