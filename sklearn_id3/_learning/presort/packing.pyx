@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ..._tree.columns cimport Columns, copy_codes
-from .radix_sort cimport sort_keys
+from .radix_sort cimport bit_length, sort_keys
 from .view cimport Entry
 
 cdef enum:
@@ -61,7 +61,7 @@ def sort_column(
     What is sorted is a key for each row: the leading bits of its value, then the row.
     """
     cdef Py_ssize_t i, end, start = 0, n = values.shape[0]
-    cdef uint64_t row_mask = (1 << (<object> n).bit_length()) - 1
+    cdef uint64_t row_mask = ((<uint64_t> 1) << bit_length(n)) - 1
     cdef uint32_t rank = 0
     cdef bint are_exact, are_equal, has_ties = False
     cdef uint64_t* key = &order[0]

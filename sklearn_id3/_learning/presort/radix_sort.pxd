@@ -1,7 +1,7 @@
 """Sort keys that hold a value in their high bits and a row in their low bits.
 
-NumPy's sort would serve, but its speed varies tenfold between processors: on AMD's
-Zen 4 it took 40% of a fit.
+NumPy's sort would serve, but on AMD's Zen 4 its AVX-512 version is four times slower
+than its AVX2 one, and would take 40% of a fit.
 """
 
 from libc.stdint cimport int32_t, uint64_t
@@ -35,8 +35,10 @@ cdef inline void sort_keys(
     cdef int high = bit_length(varying)
     cdef int low = max(lowest, high - bit_length(n) - EXTRA_BITS)
     sort_by_bits(keys, spare, n, low, high)
+    if low == lowest:
+        return
     i = 1
-    while low > lowest and i < n:
+    while i < n:
         start = i - 1
         while i < n and not (keys[i] ^ keys[start]) >> low:
             i += 1
